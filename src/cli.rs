@@ -9,6 +9,9 @@ use crate::ask::AskArguments;
 use crate::context::ContextArguments;
 use crate::doctor::DoctorArguments;
 use crate::models::ModelArguments;
+use crate::review::ReviewArguments;
+use crate::skills::SkillsArguments;
+use crate::trace::TraceArguments;
 
 /// A coding agent for cheap models: a goal and a repository in, a verified patch out.
 #[derive(Debug, Parser)]
@@ -32,6 +35,12 @@ pub(crate) enum Command {
     Apply(ApplyArguments),
     /// Find the code that a task needs, and fit it to a budget
     Context(ContextArguments),
+    /// Review a change, locally or on GitHub
+    Review(Box<ReviewArguments>),
+    /// List skills, and approve or reject those that a model proposed
+    Skills(SkillsArguments),
+    /// List earlier runs, or show one
+    Trace(TraceArguments),
     /// Say which keys, local servers and sandbox features work
     Doctor(DoctorArguments),
 }

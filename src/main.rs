@@ -9,8 +9,11 @@ mod doctor;
 mod failure;
 mod folders;
 mod models;
+mod review;
 mod run;
+mod skills;
 mod terminal;
+mod trace;
 
 use std::process::ExitCode;
 
@@ -40,6 +43,9 @@ fn execute(command: Command, terminal: &Terminal) -> Result<ExitCode, Failure> {
         Command::Ask(arguments) => block_on(ask::ask(*arguments, terminal)),
         Command::Apply(arguments) => apply::apply(arguments, terminal),
         Command::Context(arguments) => context::context(arguments, terminal),
+        Command::Review(arguments) => block_on(review::review(*arguments, terminal)),
+        Command::Skills(arguments) => skills::skills(arguments, terminal),
+        Command::Trace(arguments) => trace::trace(arguments, terminal),
         Command::Doctor(arguments) => block_on(doctor::doctor(arguments, terminal)),
     }
 }

@@ -10,4 +10,8 @@ mod doctor;
 mod errors;
 mod fixture;
 mod models;
+mod projects;
+mod resume;
+mod review;
 mod run;
+mod skills;

@@ -33,7 +33,6 @@
 //! # }
 //! ```
 
-mod direct;
 mod error;
 mod event;
 mod goal;
@@ -42,9 +41,10 @@ mod memory;
 mod outcome;
 mod pinpoint;
 mod run;
+pub mod settings;
+mod strategies;
 mod strategy;
 
-pub use direct::Direct;
 pub use error::Error;
 pub use event::Event;
 pub use goal::is_question;
@@ -52,4 +52,5 @@ pub use job::Job;
 pub use outcome::{ContextUse, Outcome, Status};
 pub use pinpoint::Pinpoint;
 pub use run::Run;
+pub use strategies::*;
 pub use strategy::{Conclusion, Strategy};

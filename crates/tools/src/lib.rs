@@ -28,9 +28,15 @@
 
 #[cfg(feature = "coding")]
 mod coding;
+#[cfg(feature = "mcp")]
+pub mod mcp;
 mod registry;
+#[cfg(feature = "skills")]
+pub mod skills;
 mod tool;
 mod typed;
+#[cfg(feature = "web")]
+pub mod web;
 
 #[cfg(feature = "coding")]
 pub use coding::Workbench;

@@ -3,4 +3,10 @@
 
 #[cfg(all(feature = "coding", unix))]
 mod coding;
+#[cfg(feature = "mcp")]
+mod mcp;
 mod registry;
+#[cfg(feature = "skills")]
+mod skills;
+#[cfg(feature = "web")]
+mod web;

@@ -7,7 +7,7 @@ use jig_verify::{Outcome, Report};
 
 use crate::{Conclusion, Error, Job, Strategy, is_question};
 
-const INSTRUCTIONS: &str = include_str!("prompts/direct.md");
+const INSTRUCTIONS: &str = include_str!("../prompts/direct.md");
 const NO_CHANGE: &str =
     "You have changed no file. Describing a change does not make it: call edit_file.";
 const NO_NEW_CHANGE: &str =

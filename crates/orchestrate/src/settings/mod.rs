@@ -1,0 +1,1 @@
+//! Settings as data, and the run that they describe.

@@ -1,0 +1,5 @@
+//! The strategies that Jig supplies.
+
+mod direct;
+
+pub use direct::Direct;

@@ -1,0 +1,1 @@
+//! Reviews a diff or a pull request.

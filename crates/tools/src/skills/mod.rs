@@ -1,0 +1,1 @@
+//! Skills in the agentskills.io format.
