@@ -1,7 +1,8 @@
 //! Tools for language models. Knows nothing of models.
 //!
 //! [`tool`] makes a [`Tool`] from a struct of arguments and an async function, and a [`Registry`]
-//! holds the tools that a model may call.
+//! holds the tools that a model may call. It mends harmless slips, applies a [`Policy`], and sees
+//! that a tool which panics or hangs costs one call.
 //!
 //! ```
 //! use jig_tools::{Registry, tool};
@@ -26,20 +27,30 @@
 //!
 //! The `coding` feature, off by default, adds `Workbench`: tools that read, edit and run a project.
 
+mod arguments;
+mod call;
 #[cfg(feature = "coding")]
 mod coding;
+mod error;
 #[cfg(feature = "mcp")]
 pub mod mcp;
+mod names;
+mod policy;
 mod registry;
 #[cfg(feature = "skills")]
 pub mod skills;
 mod tool;
+mod turn;
 mod typed;
 #[cfg(feature = "web")]
 pub mod web;
 
+pub use call::Call;
 #[cfg(feature = "coding")]
 pub use coding::Workbench;
+pub use error::{Error, ErrorKind};
+pub use policy::{Approval, Approver, Permission, Policy, Role};
 pub use registry::Registry;
-pub use tool::{Error, Output, Tool};
-pub use typed::tool;
+pub use tool::{Effect, Output, Tool};
+pub use turn::Update;
+pub use typed::{FnTool, tool, tool_with};

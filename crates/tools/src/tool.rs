@@ -1,5 +1,10 @@
+use std::sync::Arc;
+use std::time::Duration;
+
 use async_trait::async_trait;
 use serde_json::Value;
+
+use crate::{Call, Error};
 
 /// Something that a model can ask to have done. [`tool`](crate::tool()) writes one for you.
 #[async_trait]
@@ -13,8 +18,72 @@ pub trait Tool: Send + Sync {
     /// The JSON Schema of its arguments.
     fn parameters(&self) -> Value;
 
+    /// The most that a call does. A tool that does not say is taken to write.
+    fn effect(&self) -> Effect {
+        Effect::Write
+    }
+
+    /// How long a call may take, if not as long as the registry allows.
+    fn timeout(&self) -> Option<Duration> {
+        None
+    }
+
     /// Does it. `arguments` is an object, but a model wrote it, so it may not fit the schema.
-    async fn call(&self, arguments: Value) -> Result<Output, Error>;
+    ///
+    /// A registry gives each call a thread of its own, so this may block.
+    async fn call(&self, arguments: Value, call: Call) -> Result<Output, Error>;
+}
+
+#[async_trait]
+impl<T: Tool + ?Sized> Tool for Arc<T> {
+    fn name(&self) -> &str {
+        T::name(self)
+    }
+
+    fn description(&self) -> &str {
+        T::description(self)
+    }
+
+    fn parameters(&self) -> Value {
+        T::parameters(self)
+    }
+
+    fn effect(&self) -> Effect {
+        T::effect(self)
+    }
+
+    fn timeout(&self) -> Option<Duration> {
+        T::timeout(self)
+    }
+
+    async fn call(&self, arguments: Value, call: Call) -> Result<Output, Error> {
+        T::call(self, arguments, call).await
+    }
+}
+
+/// What a tool does, which decides the roles that get it and whether its calls may overlap.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Effect {
+    /// Reads or computes, and changes nothing.
+    Read,
+    /// Reads from the network, and changes nothing.
+    Network,
+    /// Runs checks that the user chose.
+    Check,
+    /// Changes files or other state.
+    Write,
+    /// Runs commands that the model chose.
+    Run,
+    /// Is carried out by another program, which might do anything.
+    External,
+}
+
+impl Effect {
+    /// Whether calls can run together without one changing what another sees.
+    pub fn is_read_only(self) -> bool {
+        matches!(self, Self::Read | Self::Network)
+    }
 }
 
 /// What a tool tells the model. Any string converts into one.
@@ -50,45 +119,5 @@ impl From<String> for Output {
 impl From<&str> for Output {
     fn from(text: &str) -> Self {
         text.to_owned().into()
-    }
-}
-
-/// Why a call did nothing. The model reads it, so say what to try instead.
-///
-/// Any error converts into this one, so `?` works in a tool. That is also why it cannot implement
-/// [`std::error::Error`] itself.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Error {
-    message: String,
-}
-
-impl Error {
-    /// An error with this message.
-    pub fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into() }
-    }
-}
-
-impl std::fmt::Display for Error {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&self.message)
-    }
-}
-
-impl<E: std::error::Error> From<E> for Error {
-    fn from(error: E) -> Self {
-        Self::new(error.to_string())
-    }
-}
-
-impl From<Error> for Box<dyn std::error::Error + Send + Sync> {
-    fn from(error: Error) -> Self {
-        error.message.into()
-    }
-}
-
-impl From<Error> for Box<dyn std::error::Error> {
-    fn from(error: Error) -> Self {
-        error.message.into()
     }
 }

@@ -1,47 +1,126 @@
-use std::marker::PhantomData;
+use std::time::Duration;
 
 use async_trait::async_trait;
+use futures::FutureExt;
+use futures::future::BoxFuture;
 use schemars::generate::SchemaSettings;
 use schemars::transform::RecursiveTransform;
 use schemars::{JsonSchema, Schema};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::{Error, Output, Tool};
+use crate::{Call, Effect, Error, Output, Tool, arguments, names};
+
+/// Serde quotes a wrong value whole, which may be a file's content.
+const MOST_PROBLEM_BYTES: usize = 400;
 
 /// Makes a tool from an async function of one struct.
 ///
 /// The struct gives the schema, with its fields' doc comments as descriptions. Arguments that do
-/// not fit it go back to the model, naming the field, and `run` is not called.
-pub fn tool<A, F, Running, O>(
-    name: &str,
-    description: &str,
-    run: F,
-) -> impl Tool + use<A, F, Running, O>
+/// not fit it go back to the model, naming the field, and `run` is not called. To share state
+/// between tools, let each function capture an `Arc`.
+pub fn tool<A, F, Running, O>(name: &str, description: &str, run: F) -> FnTool
 where
-    A: DeserializeOwned + JsonSchema + Send,
-    F: Fn(A) -> Running + Send + Sync,
-    Running: Future<Output = Result<O, Error>> + Send,
+    A: DeserializeOwned + JsonSchema,
+    F: Fn(A) -> Running + Send + Sync + 'static,
+    Running: Future<Output = Result<O, Error>> + Send + 'static,
     O: Into<Output>,
 {
-    Typed { name: name.to_owned(), description: description.to_owned(), run, takes: PhantomData }
+    tool_with(name, description, move |arguments, _| run(arguments))
 }
 
-struct Typed<A, F> {
+/// Like [`tool()`], for a function that reports progress or watches for cancellation.
+///
+/// ```
+/// use jig_tools::{Call, Effect, tool_with};
+///
+/// #[derive(serde::Deserialize, schemars::JsonSchema)]
+/// struct Sum {
+///     up_to: u32,
+/// }
+///
+/// let sum = tool_with("sum", "Adds 1 to n.", |it: Sum, call: Call| async move {
+///     call.progress("adding");
+///     let terms = (1..=it.up_to).take_while(|_| !call.is_cancelled());
+///     Ok(terms.map(u64::from).sum::<u64>().to_string())
+/// })
+/// .with_effect(Effect::Read);
+/// ```
+pub fn tool_with<A, F, Running, O>(name: &str, description: &str, run: F) -> FnTool
+where
+    A: DeserializeOwned + JsonSchema,
+    F: Fn(A, Call) -> Running + Send + Sync + 'static,
+    Running: Future<Output = Result<O, Error>> + Send + 'static,
+    O: Into<Output>,
+{
+    let start = move |tool: &FnTool, arguments: Value, call| {
+        let (arguments, ignored) = tool.parse(&arguments)?;
+        let running = run(arguments, call);
+        Ok((async move { running.await.map(Into::into) }.boxed(), ignored))
+    };
+    FnTool {
+        name: name.to_owned(),
+        description: description.to_owned(),
+        parameters: schema::<A>(),
+        effect: Effect::Write,
+        timeout: None,
+        start: Box::new(start),
+    }
+}
+
+/// A [`Tool`] made by [`tool()`] or [`tool_with`].
+pub struct FnTool {
     name: String,
     description: String,
-    run: F,
-    takes: PhantomData<fn(A)>,
+    parameters: Value,
+    effect: Effect,
+    timeout: Option<Duration>,
+    start: Box<Start>,
+}
+
+type Start = dyn Fn(&FnTool, Value, Call) -> Result<Started, Error> + Send + Sync;
+/// The running function, and the arguments that it has no use for.
+type Started = (BoxFuture<'static, Result<Output, Error>>, Vec<String>);
+
+impl FnTool {
+    /// Says what the tool does. Otherwise it is taken to write.
+    #[must_use]
+    pub fn with_effect(mut self, effect: Effect) -> Self {
+        self.effect = effect;
+        self
+    }
+
+    /// Gives the tool a time limit in place of the registry's.
+    #[must_use]
+    pub fn with_timeout(mut self, timeout: Duration) -> Self {
+        self.timeout = Some(timeout);
+        self
+    }
+
+    fn parse<A: DeserializeOwned>(&self, arguments: &Value) -> Result<(A, Vec<String>), Error> {
+        let mut ignored = Vec::new();
+        let mut note = |path: serde_ignored::Path<'_>| ignored.push(path.to_string());
+        let parsed = serde_path_to_error::deserialize(serde_ignored::Deserializer::new(
+            arguments, &mut note,
+        ));
+        // Running without an option that was only misspelt could do what the model ruled out.
+        let misspelt = ignored.iter().find_map(|name| {
+            let known = arguments::properties(&self.parameters)?.keys().map(String::as_str);
+            let absent = known.filter(|known| arguments.get(known).is_none());
+            let meant = names::nearest(name, absent).filter(|_| arguments.get(name).is_some())?;
+            Some(format!("unknown field `{name}`; did you mean `{meant}`"))
+        });
+        let problem = match (misspelt, parsed) {
+            (None, Ok(parsed)) => return Ok((parsed, ignored)),
+            (Some(problem), _) => problem,
+            (None, Err(error)) => names::shortened(&error.to_string(), MOST_PROBLEM_BYTES),
+        };
+        Err(arguments::rejected(&self.name, &problem, &self.parameters))
+    }
 }
 
 #[async_trait]
-impl<A, F, Running, O> Tool for Typed<A, F>
-where
-    A: DeserializeOwned + JsonSchema + Send,
-    F: Fn(A) -> Running + Send + Sync,
-    Running: Future<Output = Result<O, Error>> + Send,
-    O: Into<Output>,
-{
+impl Tool for FnTool {
     fn name(&self) -> &str {
         &self.name
     }
@@ -51,21 +130,43 @@ where
     }
 
     fn parameters(&self) -> Value {
-        // Several providers refuse `$ref` and `$schema`.
-        let settings = SchemaSettings::draft07()
-            .with(|settings| (settings.inline_subschemas, settings.meta_schema) = (true, None))
-            .with_transform(RecursiveTransform(simplify));
-        let mut schema = settings.into_generator().into_root_schema_for::<A>();
-        schema.remove("description");
-        schema.ensure_object().entry("properties").or_insert_with(|| serde_json::json!({}));
-        schema.to_value()
+        self.parameters.clone()
     }
 
-    async fn call(&self, arguments: Value) -> Result<Output, Error> {
-        let arguments = serde_path_to_error::deserialize(arguments)
-            .map_err(|error| Error::new(format!("bad arguments for {}: {error}", self.name)))?;
-        (self.run)(arguments).await.map(Into::into)
+    fn effect(&self) -> Effect {
+        self.effect
     }
+
+    fn timeout(&self) -> Option<Duration> {
+        self.timeout
+    }
+
+    async fn call(&self, arguments: Value, call: Call) -> Result<Output, Error> {
+        let (running, ignored) = (self.start)(self, arguments, call)?;
+        let output = running.await?;
+        if ignored.is_empty() || output.is_final() {
+            return Ok(output);
+        }
+        let (text, ignored) = (output.text().trim_end_matches('\n'), ignored.join(", "));
+        Ok(format!("{text}\n[ignored unknown arguments: {}]", names::echo(&ignored)).into())
+    }
+}
+
+impl std::fmt::Debug for FnTool {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("FnTool").field("name", &self.name).finish_non_exhaustive()
+    }
+}
+
+fn schema<A: JsonSchema>() -> Value {
+    // Several providers refuse `$ref` and `$schema`.
+    let settings = SchemaSettings::draft07()
+        .with(|settings| (settings.inline_subschemas, settings.meta_schema) = (true, None))
+        .with_transform(RecursiveTransform(simplify));
+    let mut schema = settings.into_generator().into_root_schema_for::<A>();
+    schema.remove("description");
+    schema.ensure_object().entry("properties").or_insert_with(|| serde_json::json!({}));
+    schema.to_value()
 }
 
 /// Drops what costs tokens in every request and tells a model nothing.
@@ -78,6 +179,12 @@ fn simplify(schema: &mut Schema) {
             let only = only.clone();
             schema.insert("type".into(), only);
         }
+    }
+    if let Some(Value::Array(choices)) = schema.get_mut("enum") {
+        choices.retain(|choice| !choice.is_null());
+    }
+    if schema.get("default").is_some_and(Value::is_null) {
+        schema.remove("default");
     }
     if schema.get("type").is_some_and(|name| name == "integer" || name == "number") {
         schema.remove("format");

@@ -61,7 +61,7 @@ impl Workbench {
             .with(tool("finish", "End the task.", finish))
     }
 
-    fn file_tool<A: DeserializeOwned + JsonSchema + Send>(
+    fn file_tool<A: DeserializeOwned + JsonSchema + Send + 'static>(
         &self,
         name: &str,
         description: &str,
