@@ -5,7 +5,7 @@ use std::{
     time::Duration,
 };
 
-use crate::{Scratch, run::environment};
+use crate::{Grants, Scratch, run::environment};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(600);
 
@@ -17,18 +17,53 @@ pub struct Command {
     args: Vec<OsString>,
     envs: BTreeMap<OsString, OsString>,
     timeout: Duration,
+    pub(crate) author: Author,
+}
+
+/// Whose words a command is, which decides what a policy judges.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum Author {
+    /// Its variables, program and arguments are judged.
+    Unknown,
+    /// This line is judged, and is all there is to the command.
+    Shell(OsString),
+    /// This line is judged, and the caller vouches for what it made of it.
+    Adapted(String),
+    User,
 }
 
 impl Command {
     /// A bare name is looked up on `PATH`; a relative path starts at the scratch tree's root.
     pub fn new(program: impl AsRef<OsStr>) -> Self {
         let program = program.as_ref().to_owned();
-        Self { program, args: Vec::new(), envs: BTreeMap::new(), timeout: DEFAULT_TIMEOUT }
+        Self {
+            program,
+            args: Vec::new(),
+            envs: BTreeMap::new(),
+            timeout: DEFAULT_TIMEOUT,
+            author: Author::Unknown,
+        }
     }
 
     /// A line for `sh -c`. The shell itself reports a missing program, as exit code 127.
+    ///
+    /// A sandbox without [a shell](crate::Sandbox::has_shell) splits it into words instead.
     pub fn shell(line: impl AsRef<OsStr>) -> Self {
-        Self::new("sh").args([OsStr::new("-c"), line.as_ref()])
+        let author = Author::Shell(line.as_ref().to_owned());
+        Self { author, ..Self::new("sh").args([OsStr::new("-c"), line.as_ref()]) }
+    }
+
+    /// Marks the command as the user's own, so that it needs no approval. Never for a model's.
+    pub fn trusted(mut self) -> Self {
+        self.author = Author::User;
+        self
+    }
+
+    /// Has [`Allowlisted`](crate::Allowlisted) judge `line`, from which the caller made this
+    /// command by adding arguments and variables of its own.
+    pub fn written_as(mut self, line: impl Into<String>) -> Self {
+        self.author = Author::Adapted(line.into());
+        self
     }
 
     /// Appends arguments.
@@ -66,7 +101,8 @@ impl Command {
 
     /// The value that the command will see for `name` in `scratch`, whether set or inherited.
     pub fn variable(&self, name: impl AsRef<OsStr>, scratch: &Scratch) -> Option<OsString> {
-        environment::build(std::env::vars_os(), scratch, self).remove(name.as_ref())
+        environment::build(std::env::vars_os(), scratch, self, &Grants::default())
+            .remove(name.as_ref())
     }
 
     /// How long the command may run.

@@ -3,6 +3,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use crate::{Backend, Grant};
+
 /// Why a scratch tree, a patch or a command could not do its work.
 ///
 /// A command that runs and fails is not an error; see [`Exit`](crate::Exit).
@@ -32,6 +34,31 @@ pub enum Error {
         /// What is missing.
         reason: String,
     },
+    /// No backend has this name.
+    #[error("there is no sandbox named `{name}`; there are {}", Backend::ALL.map(Backend::name).join(", "))]
+    UnknownBackend {
+        /// The name that was asked for.
+        name: String,
+    },
+    /// A grant makes no sense.
+    #[error("`{grant}` cannot be granted: {reason}")]
+    BadGrant {
+        /// The grant as it was given.
+        grant: Grant,
+        /// What is wrong with it.
+        reason: String,
+    },
+    /// A command is not on the allowlist, and nobody approved it.
+    #[error("`{line}` was not run: it needs the user's approval. {}", describe(allowed))]
+    #[non_exhaustive]
+    NotAllowed {
+        /// The command as a shell would read it.
+        line: String,
+        /// What would let it run. Nothing can if it needs a shell.
+        grant: Option<Grant>,
+        /// The prefixes that are allowed.
+        allowed: Vec<String>,
+    },
     /// A patch was refused because the files it touches are no longer as it found them.
     #[error("nothing was applied, because these files have changed meanwhile: {}", list(paths))]
     Conflict {
@@ -56,6 +83,16 @@ pub enum Error {
         /// The refusal.
         cause: io::Error,
     },
+}
+
+fn describe(allowed: &[String]) -> String {
+    if allowed.is_empty() {
+        return "No command runs without it.".to_owned();
+    }
+    let prefixes = allowed.join("`, `");
+    format!(
+        "These run, with further arguments but no pipes, redirections, `&&`, `$` or `*`: `{prefixes}`"
+    )
 }
 
 fn list(paths: &[PathBuf]) -> String {

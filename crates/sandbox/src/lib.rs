@@ -21,22 +21,27 @@
 //! ```
 //!
 //! Work happens in a [`Scratch`] tree, which can be rolled back to a [`Snapshot`] and ends as a
-//! [`Patch`]. A [`Sandbox`] runs a [`Command`] there: [`Confined`] with no network and no writes
-//! outside, or [`Unconfined`]. This crate knows nothing of models or of what the code means.
+//! [`Patch`]. A [`Sandbox`] runs a [`Command`] there: [`Confined`], with nothing outside but its
+//! [`Grants`], or [`Allowlisted`], where what may run is limited instead.
+//! This crate knows nothing of models or of what the code means.
 
+mod allowlisted;
 mod command;
 mod confined;
 mod error;
 mod excerpt;
+mod grant;
 mod os;
 mod patch;
 mod run;
 mod scratch;
 
+pub use allowlisted::{Allowlisted, Approver};
 pub use command::{Command, Exit, Output};
-pub use confined::Confined;
+pub use confined::{Backend, Confined};
 pub use error::Error;
 pub use excerpt::excerpt;
+pub use grant::{Grant, Grants};
 pub use patch::{FileChange, Patch};
 pub use run::{Sandbox, Unconfined};
 pub use scratch::{Scratch, Snapshot};

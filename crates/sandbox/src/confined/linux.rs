@@ -205,7 +205,10 @@ mod tests {
         let scratch = Scratch::create(origin.path(), outside.path()).unwrap();
         let _listener = UnixDatagram::bind(outside.path().join("socket")).unwrap();
         fs::write(outside.path().join("file"), "mine").unwrap();
-        let oldest = Confined { policy: Policy { own_unix_sockets: false, private_mounts: false } };
+        let oldest = Confined {
+            policy: Policy { own_unix_sockets: false, private_mounts: false },
+            grants: Default::default(),
+        };
 
         for (code, is_allowed) in [
             ("open('inside', 'w'); socketpair()", true),

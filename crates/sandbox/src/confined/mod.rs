@@ -1,3 +1,4 @@
+mod backend;
 #[cfg(target_os = "linux")]
 mod linux;
 #[cfg(target_os = "linux")]
@@ -7,9 +8,10 @@ mod syscalls;
 
 use async_trait::async_trait;
 
+pub use self::backend::Backend;
 #[cfg(target_os = "linux")]
 use self::linux::Policy;
-use crate::{Command, Error, Output, Sandbox, Scratch, run::run};
+use crate::{Command, Error, Grants, Output, Sandbox, Scratch, run::run};
 
 /// Runs commands with no network, and no writes outside the scratch tree and its temporary folder.
 ///
@@ -20,12 +22,31 @@ use crate::{Command, Error, Output, Sandbox, Scratch, run::run};
 #[derive(Debug, Clone)]
 pub struct Confined {
     policy: Policy,
+    grants: Grants,
 }
 
 impl Confined {
     /// Checks that confinement works here, by trying it. Fails with [`Error::Unavailable`] if not.
     pub fn new() -> Result<Self, Error> {
-        Policy::detect().map(|policy| Self { policy })
+        Policy::detect().map(|policy| Self { policy, grants: Grants::default() })
+    }
+
+    /// Like [`new`](Self::new), but with this backend or not at all.
+    pub fn with_backend(backend: Backend) -> Result<Self, Error> {
+        match backend {
+            Backend::Landlock => Self::new(),
+            _ => Err(Error::Unavailable { reason: format!("{backend} is not supported") }),
+        }
+    }
+
+    /// Sets what commands may do besides.
+    pub fn grants(self, grants: Grants) -> Result<Self, Error> {
+        Ok(Self { grants: grants.resolved()?, ..self })
+    }
+
+    /// The backend in use.
+    pub fn backend(&self) -> Backend {
+        Backend::Landlock
     }
 }
 
@@ -36,7 +57,7 @@ impl Sandbox for Confined {
     }
 
     async fn run(&self, scratch: &Scratch, command: &Command) -> Result<Output, Error> {
-        run(scratch, command, |process| self.policy.confine(process, scratch)).await
+        run(scratch, command, &self.grants, |process| self.policy.confine(process, scratch)).await
     }
 }
 

@@ -123,13 +123,7 @@ fn write(path: &Path, version: &Version, existing_mode: Option<u32>) -> io::Resu
     }
     let mut file = fs::File::create_new(path)?;
     let mode = existing_mode.unwrap_or(os::mode(&file.metadata()?));
-    let mode = match version.kind {
-        kind if kind == Kind::of_file(mode) => mode,
-        // Whoever may read it may run it.
-        Kind::Executable => mode | 0o100 | (mode & 0o044) >> 2,
-        _ => mode & !0o111,
-    };
-    os::set_mode(&file, mode)?;
+    os::set_mode(&file, version.kind.mode_from(mode))?;
     file.write_all(&version.bytes)?;
     file.sync_data()
 }

@@ -1,6 +1,7 @@
 mod apply;
 mod binary;
 mod diff;
+mod stored;
 
 use std::{
     fmt,
@@ -9,6 +10,7 @@ use std::{
 };
 
 use jig_files::Root;
+use serde::{Deserialize, Serialize};
 
 use crate::Error;
 
@@ -17,7 +19,10 @@ use crate::Error;
 /// It displays as a diff that `git apply` accepts in the origin. If the origin is a subfolder of a
 /// repository, the diff's paths start at the repository's top, because git silently skips any others.
 /// The alternate form, `{:#}`, is for people: it shows UTF-16 and legacy encodings as text.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+///
+/// Its serde form is versioned and loses nothing, so another process can [`apply`](Self::apply) it.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(into = "stored::Stored", try_from = "stored::Stored")]
 pub struct Patch {
     files: Arc<[FileChange]>,
     repository_prefix: PathBuf,
@@ -37,7 +42,8 @@ pub(crate) struct Version {
     pub(crate) bytes: Vec<u8>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub(crate) enum Kind {
     File,
     Executable,
@@ -47,6 +53,16 @@ pub(crate) enum Kind {
 impl Kind {
     pub(crate) fn of_file(mode: u32) -> Self {
         if mode & 0o100 == 0 { Self::File } else { Self::Executable }
+    }
+
+    /// The nearest to `mode` that a file of this kind can have.
+    pub(crate) fn mode_from(self, mode: u32) -> u32 {
+        match self {
+            kind if kind == Self::of_file(mode) => mode,
+            // Whoever may read it may run it.
+            Self::Executable => mode | 0o100 | (mode & 0o044) >> 2,
+            _ => mode & !0o111,
+        }
     }
 }
 

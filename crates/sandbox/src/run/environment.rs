@@ -6,7 +6,7 @@ use std::{
     ffi::{OsStr, OsString},
 };
 
-use crate::{Command, Scratch};
+use crate::{Command, Grants, Scratch};
 
 /// Git sets these for hooks and aliases; they would turn any git towards the user's repository.
 pub(crate) const GIT_LOCATION_VARIABLES: &[&str] = &[
@@ -57,9 +57,12 @@ pub(crate) fn build(
     inherited: impl Iterator<Item = (OsString, OsString)>,
     scratch: &Scratch,
     command: &Command,
+    grants: &Grants,
 ) -> BTreeMap<OsString, OsString> {
     let mut variables: BTreeMap<_, _> = inherited
-        .filter(|(name, value)| is_passed_on(&name.to_string_lossy(), &value.to_string_lossy()))
+        .filter(|(name, value)| {
+            grants.passes(name) || is_passed_on(&name.to_string_lossy(), &value.to_string_lossy())
+        })
         .collect();
     for name in IMPORT_PATHS {
         if let Some(paths) = variables.get_mut(OsStr::new(name)) {
@@ -84,7 +87,7 @@ pub(crate) fn build(
     variables
 }
 
-fn is_passed_on(name: &str, value: &str) -> bool {
+pub(crate) fn is_passed_on(name: &str, value: &str) -> bool {
     !(WITHHELD.contains(&name)
         || GIT_LOCATION_VARIABLES.contains(&name)
         || is_secret_name(name)
@@ -146,7 +149,7 @@ mod tests {
         let inherited = [("PYTHONPATH".into(), scratch.origin().join("src").into())];
         let command = Command::new("x").env("NO_COLOR", "").env("TEST_TOKEN", "given");
 
-        let variables = build(inherited.into_iter(), &scratch, &command);
+        let variables = build(inherited.into_iter(), &scratch, &command, &Grants::default());
 
         assert_eq!(variables[OsStr::new("PYTHONPATH")], scratch.root().path().join("src"));
         assert_eq!(variables[OsStr::new("NO_COLOR")], "");

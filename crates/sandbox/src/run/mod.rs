@@ -17,7 +17,7 @@ use async_trait::async_trait;
 
 pub(crate) use self::environment::GIT_LOCATION_VARIABLES;
 use self::{capture::Capture, family::Family};
-use crate::{Command, Error, Exit, Output, Scratch, error::Context, os};
+use crate::{Command, Error, Exit, Grant, Grants, Output, Scratch, error::Context, os};
 
 /// A way of running commands in a scratch tree.
 ///
@@ -51,6 +51,18 @@ pub trait Sandbox: Send + Sync + Debug {
     /// Whatever the command started is killed when it exits, when it times out, and when this
     /// future is dropped.
     async fn run(&self, scratch: &Scratch, command: &Command) -> Result<Output, Error>;
+
+    /// Whether a [`Command::shell`] line may use pipes, redirections and the like unasked.
+    fn has_shell(&self) -> bool {
+        true
+    }
+
+    /// Guesses from the `output` of a command that failed which grant would let it succeed.
+    ///
+    /// The command wrote that text, so the answer is advice for the user and never to be acted on.
+    fn missing_grant(&self, _scratch: &Scratch, _output: &str) -> Option<Grant> {
+        None
+    }
 }
 
 /// Runs commands with all of the user's rights: they can write anywhere and use the network.
@@ -67,7 +79,7 @@ impl Sandbox for Unconfined {
     }
 
     async fn run(&self, scratch: &Scratch, command: &Command) -> Result<Output, Error> {
-        run(scratch, command, |_| Ok(())).await
+        run(scratch, command, &Grants::default(), |_| Ok(())).await
     }
 }
 
@@ -75,11 +87,12 @@ impl Sandbox for Unconfined {
 pub(crate) async fn run(
     scratch: &Scratch,
     command: &Command,
+    grants: &Grants,
     confine: impl FnOnce(&mut process::Command) -> Result<(), Error>,
 ) -> Result<Output, Error> {
     let name = Path::new(command.get_program());
     let root = scratch.root().path();
-    let variables = environment::build(std::env::vars_os(), scratch, command);
+    let variables = environment::build(std::env::vars_os(), scratch, command, grants);
     let search_path =
         variables.get(OsStr::new("PATH")).map_or(OsStr::new("/usr/bin:/bin"), |path| path);
     let program = find_program(name, root, search_path)?;

@@ -2,6 +2,7 @@ mod copy;
 mod git;
 mod home;
 mod links;
+mod paths;
 mod restore;
 mod snapshot;
 mod store;
@@ -129,14 +130,6 @@ impl Scratch {
         &self.temp_dir
     }
 
-    /// Rewrites the copy's paths in a command's output as relative ones. The copy's own name is
-    /// random, and would make equal runs give different prompts.
-    pub fn relativize(&self, text: &str) -> String {
-        let (root, temp) = (self.root.path().to_string_lossy(), self.temp_dir.to_string_lossy());
-        let prefix = format!("{root}{}", std::path::MAIN_SEPARATOR);
-        text.replace(&prefix, "").replace(&*root, ".").replace(&*temp, "$TMPDIR")
-    }
-
     /// The project's files as they were copied.
     pub fn original(&self) -> Snapshot {
         self.baseline.original.clone()
@@ -165,8 +158,25 @@ impl Scratch {
 
     /// Everything that has changed since the copy was made.
     pub fn patch(&self) -> Result<Patch, Error> {
-        let changes = self.baseline.original.changes_to(&self.snapshot()?)?;
-        Ok(Patch::new(changes, self.baseline.repository_prefix.clone()))
+        self.patch_between(&self.baseline.original, &self.snapshot()?)
+    }
+
+    /// What turns the snapshot `from` into the snapshot `to`.
+    pub fn patch_between(&self, from: &Snapshot, to: &Snapshot) -> Result<Patch, Error> {
+        Ok(Patch::new(from.changes_to(to)?, self.baseline.repository_prefix.clone()))
+    }
+
+    /// Applies `patch` to the copy as it is now, or fails with [`Error::Conflict`].
+    pub fn apply(&self, patch: &Patch) -> Result<(), Error> {
+        self.restore(&self.snapshot()?.patched(patch)?)
+    }
+
+    /// Makes the copy the original plus `patch`, whatever it was before.
+    ///
+    /// Fails with [`Error::Conflict`], changing nothing, if the patch was made from other versions
+    /// of its files.
+    pub fn reset_to(&self, patch: &Patch) -> Result<(), Error> {
+        self.restore(&self.baseline.original.patched(patch)?)
     }
 
     /// The folder that holds both the copy and the temporary folder.

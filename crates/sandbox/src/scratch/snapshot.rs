@@ -1,13 +1,14 @@
 use std::{
     collections::{BTreeMap, BTreeSet},
-    fmt,
+    fmt, io,
+    ops::Bound,
     path::{Path, PathBuf},
     sync::Arc,
 };
 
 use super::store::{Hash, Store};
 use crate::{
-    Error, FileChange,
+    Error, FileChange, Patch,
     error::Context,
     os,
     patch::{Kind, Version},
@@ -47,6 +48,45 @@ impl Snapshot {
             }
         }
         Ok(changes)
+    }
+
+    /// These files with `patch` applied, if it was made from the same versions of them.
+    pub(super) fn patched(&self, patch: &Patch) -> Result<Self, Error> {
+        let mut entries = Entries::clone(&self.entries);
+        let mut paths = Vec::new();
+        for FileChange { path, before, after } in patch.files() {
+            if self.version(path)? != *before {
+                paths.push(path.clone());
+            }
+            let mode = match entries.remove(path) {
+                Some(Entry::File { mode, .. }) => mode,
+                _ => 0o644,
+            };
+            let Some(Version { kind, bytes }) = after else { continue };
+            let entry = if *kind == Kind::Link {
+                Entry::Link { target: os::path_from_bytes(bytes) }
+            } else {
+                let content = self.store.add(&**bytes, io::sink()).context("store", path)?;
+                Entry::File { content, mode: kind.mode_from(mode) }
+            };
+            entries.insert(path.clone(), entry);
+        }
+        // A new file may stand where a folder has appeared, or the reverse.
+        for change in patch.files().iter().filter(|change| change.after.is_some()) {
+            let path = change.path();
+            let mut later = entries.range::<Path, _>((Bound::Excluded(path), Bound::Unbounded));
+            if later.next().is_some_and(|(next, _)| next.starts_with(path))
+                || path.ancestors().skip(1).any(|folder| entries.contains_key(folder))
+            {
+                paths.push(path.to_owned());
+            }
+        }
+        if !paths.is_empty() {
+            paths.sort();
+            paths.dedup();
+            return Err(Error::Conflict { paths });
+        }
+        Ok(Self { entries: Arc::new(entries), store: Arc::clone(&self.store) })
     }
 
     fn version(&self, path: &Path) -> Result<Option<Version>, Error> {
