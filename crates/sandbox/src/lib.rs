@@ -44,4 +44,4 @@ pub use excerpt::excerpt;
 pub use grant::{Grant, Grants};
 pub use patch::{FileChange, Patch};
 pub use run::{Sandbox, Unconfined};
-pub use scratch::{Scratch, Snapshot};
+pub use scratch::{Delta, Scratch, Snapshot};

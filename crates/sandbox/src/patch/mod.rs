@@ -1,7 +1,7 @@
 mod apply;
 mod binary;
 mod diff;
-mod stored;
+pub(crate) mod stored;
 
 use std::{
     fmt,

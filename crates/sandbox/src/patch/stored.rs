@@ -33,22 +33,22 @@ struct Side {
     content: Bytes,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(untagged)]
-enum Bytes {
+pub(crate) enum Bytes {
     Text(String),
     Binary { base64: String },
 }
 
 impl Bytes {
-    fn new(bytes: &[u8]) -> Self {
+    pub(crate) fn new(bytes: &[u8]) -> Self {
         match str::from_utf8(bytes) {
             Ok(text) if !text.contains('\0') => Self::Text(text.to_owned()),
             _ => Self::Binary { base64: STANDARD.encode(bytes) },
         }
     }
 
-    fn decode(self) -> Result<Vec<u8>, String> {
+    pub(crate) fn decode(self) -> Result<Vec<u8>, String> {
         match self {
             Self::Text(text) => Ok(text.into_bytes()),
             Self::Binary { base64 } => {
@@ -57,7 +57,7 @@ impl Bytes {
         }
     }
 
-    fn inner_path(self) -> Result<PathBuf, String> {
+    pub(crate) fn inner_path(self) -> Result<PathBuf, String> {
         let path = os::path_from_bytes(&self.decode()?);
         let is_plain =
             |part| matches!(part, Component::Normal(name) if !name.eq_ignore_ascii_case(".git"));

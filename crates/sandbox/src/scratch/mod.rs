@@ -1,4 +1,5 @@
 mod copy;
+mod delta;
 mod git;
 mod home;
 mod links;
@@ -17,7 +18,6 @@ use std::{
 
 use jig_files::Root;
 
-pub use self::snapshot::Snapshot;
 use self::{
     copy::{Source, copy_tree},
     home::Home,
@@ -26,6 +26,7 @@ use self::{
     store::{Hash, Store},
     walk::{Found, Next, Role, Rules},
 };
+pub use self::{delta::Delta, snapshot::Snapshot};
 use crate::{
     Error, Patch,
     error::Context,
