@@ -1,26 +1,49 @@
-use jig_llm::{
-    Cache, ErrorKind, Finish, Message, Model, Part, Reply, Request, Role, ToolCall, ToolSpec,
-};
-use jig_tools::{Output, Registry};
+use std::sync::{Arc, Weak};
+
+use jig_llm::{Cache, Message, Model, Request, ToolSpec, Usage};
+use jig_tools::Registry;
+use serde::{Deserialize, Serialize};
 
 use crate::compaction::Compactor;
-use crate::{Budget, Compaction, Event, EventSink, Limits, Stop};
-
-const CUT_SHORT: &str = "not run: your reply hit the output limit. Send a shorter call";
+use crate::journal::Past;
+use crate::{
+    Author, Budget, Compaction, Delta, Event, EventKind, EventSink, Handle, Hook, Journal, Limits,
+    Patience, Stop, World,
+};
 
 /// A model, its tools and their conversation, which only grows until it fills the model's context.
 pub struct Agent {
-    model: Box<dyn Model>,
-    tools: Registry,
-    request: Request,
-    instructions: Option<String>,
-    budget: Budget,
-    compactor: Compactor,
-    events: Box<dyn EventSink>,
+    pub(crate) setup: Setup,
+    pub(crate) request: Request,
+    pub(crate) compactor: Compactor,
+    /// What is to be said before the next step.
+    pub(crate) unsent: Vec<(Message, Author)>,
+    /// The recorded steps that are still to be replayed. They are looked up at the first turn.
+    pub(crate) past: Option<Past>,
+    /// The `submit` tool, once there is one. It does nothing, so no policy has a say in it.
+    pub(crate) submission: Registry,
+    pub(crate) last_usage: Usage,
+    pub(crate) was_told_to_wrap_up: bool,
+    pub(crate) reader: Option<Weak<dyn EventSink>>,
+}
+
+/// What does not change in the course of a conversation.
+#[derive(Clone)]
+pub(crate) struct Setup {
+    pub(crate) name: String,
+    pub(crate) model: Arc<dyn Model>,
+    pub(crate) tools: Registry,
+    pub(crate) budget: Budget,
+    pub(crate) hooks: Vec<Arc<dyn Hook>>,
+    pub(crate) patience: Patience,
+    pub(crate) handle: Handle,
+    pub(crate) journal: Journal,
+    pub(crate) world: Option<Arc<dyn World>>,
+    sinks: Vec<Arc<dyn EventSink>>,
 }
 
 /// How an agent's turn ended.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Answer {
     /// The model's last words, or the output of the tool that ended the turn.
@@ -32,42 +55,75 @@ pub struct Answer {
 }
 
 /// Why a turn has no [`Answer`]. The conversation is left whole, so the agent can run again.
-#[derive(Clone, Debug, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Error {
-    /// The budget is spent, or the run was interrupted.
+    /// The budget is spent, the model is stuck, or the turn was cancelled.
     #[error(transparent)]
     Stopped(#[from] Stop),
     /// The model gave no reply.
     #[error(transparent)]
     Model(#[from] jig_llm::Error),
+    /// The [`Journal`] cannot be followed, for the reason given.
+    #[error("the record cannot be followed: {0}")]
+    Diverged(String),
 }
 
 impl Agent {
-    /// An agent with the default [`Limits`] and no instructions.
+    /// An agent called `agent`, with the default [`Limits`] and [`Patience`] and no instructions.
     pub fn new(model: impl Model + 'static, tools: Registry) -> Self {
         let mut request = Request::default();
-        request.cache = Cache::Short;
-        request.tools.extend(
-            tools
-                .iter()
-                .map(|tool| ToolSpec::new(tool.name(), tool.description(), tool.parameters())),
-        );
-        let (budget, events) = (Budget::new(Limits::default()), Box::new(|_: &Event| {}));
-        let (model, compactor) = (Box::new(model), Compactor::default());
-        Self { model, tools, request, instructions: None, budget, compactor, events }
+        (request.cache, request.tools) = (Cache::Short, tools.iter().map(spec).collect());
+        let setup = Setup {
+            name: "agent".into(),
+            model: Arc::new(model),
+            tools,
+            budget: Budget::new(Limits::default()),
+            hooks: Vec::new(),
+            patience: Patience::default(),
+            handle: Handle::default(),
+            journal: Journal::default(),
+            world: None,
+            sinks: Vec::new(),
+        };
+        Self::assemble(setup, request, Compactor::default())
+    }
+
+    pub(crate) fn assemble(setup: Setup, request: Request, compactor: Compactor) -> Self {
+        let (unsent, past, submission, last_usage, was_told_to_wrap_up, reader) =
+            Default::default();
+        Self {
+            setup,
+            request,
+            compactor,
+            unsent,
+            past,
+            submission,
+            last_usage,
+            was_told_to_wrap_up,
+            reader,
+        }
+    }
+
+    /// Sets the name in its events. Agents that share a trace need different ones.
+    #[must_use]
+    pub fn named(mut self, name: impl Into<String>) -> Self {
+        self.setup.name = name.into();
+        self
     }
 
     /// Sets the system prompt, which is sent ahead of the next message.
     #[must_use]
     pub fn instructions(mut self, text: impl Into<String>) -> Self {
-        self.instructions = Some(text.into());
+        self.unsent = vec![(Message::system(text), Author::Caller)];
         self
     }
 
     /// Spends from `budget`, which other agents may share.
     #[must_use]
     pub fn budget(mut self, budget: Budget) -> Self {
-        self.budget = budget;
+        self.setup.budget = budget;
         self
     }
 
@@ -78,6 +134,13 @@ impl Agent {
         self
     }
 
+    /// Sets the sampling temperature.
+    #[must_use]
+    pub fn temperature(mut self, temperature: Option<f64>) -> Self {
+        self.request.temperature = temperature;
+        self
+    }
+
     /// Says what to keep when the conversation fills the model's context.
     #[must_use]
     pub fn compaction(mut self, compaction: Compaction) -> Self {
@@ -85,11 +148,56 @@ impl Agent {
         self
     }
 
-    /// Reports every step to `sink`.
+    /// Says when the model counts as stuck.
+    #[must_use]
+    pub fn patience(mut self, patience: Patience) -> Self {
+        self.setup.patience = patience;
+        self
+    }
+
+    /// Adds a hook. Hooks are asked in the order they were added.
+    #[must_use]
+    pub fn hook(mut self, hook: impl Hook + 'static) -> Self {
+        self.setup.hooks.push(Arc::new(hook));
+        self
+    }
+
+    /// Adds a listener for every step.
     #[must_use]
     pub fn events(mut self, sink: impl EventSink + 'static) -> Self {
-        self.events = Box::new(sink);
+        self.setup.sinks.push(Arc::new(sink));
         self
+    }
+
+    /// Takes messages and cancellations from `handle`, which other agents may share.
+    #[must_use]
+    pub fn steered_by(mut self, handle: Handle) -> Self {
+        self.setup.handle = handle;
+        self
+    }
+
+    /// Replays the steps that `journal` holds under this agent's name, before it takes any new one.
+    #[must_use]
+    pub fn resume(mut self, journal: Journal) -> Self {
+        self.setup.journal = journal;
+        self
+    }
+
+    /// Records what each tool call changes in `world`, so that a resume can redo it.
+    #[must_use]
+    pub fn world(mut self, world: impl World + 'static) -> Self {
+        self.setup.world = Some(Arc::new(world));
+        self
+    }
+
+    /// A way to send messages to this agent, or cancel its turn, while it works.
+    pub fn handle(&self) -> Handle {
+        self.setup.handle.clone()
+    }
+
+    /// The name in its events.
+    pub fn name(&self) -> &str {
+        &self.setup.name
     }
 
     /// The conversation so far, as the model sees it.
@@ -97,92 +205,29 @@ impl Agent {
         &self.request.messages
     }
 
-    /// Adds `message` to the conversation, and works until the model answers or a tool ends the turn.
-    pub async fn run(&mut self, message: impl Into<String>) -> Result<Answer, Error> {
-        let instructions = self.instructions.take().map(Message::system);
-        for message in instructions.into_iter().chain([Message::user(message)]) {
-            self.events.emit(&Event::Prompted { message: message.clone() });
-            self.request.messages.push(message);
-        }
-        loop {
-            let reply = self.ask().await?;
-            if reply.message.tool_calls().next().is_none() {
-                let (text, is_cut_short) = (reply.message.text(), reply.finish == Finish::Length);
-                // Providers refuse a conversation that holds an empty message.
-                self.request.messages.extend((!text.is_empty()).then_some(reply.message));
-                return Ok(Answer { text, from_tool: false, is_cut_short });
-            }
-            let (results, last_word) = self.act(&reply).await;
-            self.request.messages.extend([reply.message, results]);
-            if let Some(text) = last_word {
-                return Ok(Answer { text, from_tool: true, is_cut_short: false });
-            }
-        }
+    pub(crate) fn emit(&self, kind: EventKind) {
+        let event = Event { agent: self.setup.name.clone(), kind };
+        self.sinks().for_each(|sink| sink.emit(&event));
     }
 
-    /// Takes a step, compacting the conversation if it is too long.
-    async fn ask(&mut self) -> Result<Reply, Error> {
-        let step = self.budget.begin_step()?;
-        let context = self.model.capabilities().context_tokens;
-        let mut compacted = self.compactor.fit(&mut self.request, context);
-        loop {
-            compacted.inspect(|event| self.events.emit(event));
-            match self.send(step).await {
-                Ok(reply) => {
-                    self.compactor.observe(&self.request, reply.usage);
-                    return Ok(reply);
-                }
-                Err(Error::Model(error)) if error.kind() == ErrorKind::ContextOverflow => {
-                    compacted = Some(self.compactor.shrink(&mut self.request).ok_or(error)?);
-                }
-                Err(error) => return Err(error),
-            }
-        }
+    pub(crate) fn delta(&self, delta: &Delta) {
+        self.sinks().for_each(|sink| sink.delta(&self.setup.name, delta));
     }
 
-    async fn send(&self, step: u32) -> Result<Reply, Error> {
-        self.events.emit(&Event::Asked { step, model: self.model.name().to_owned() });
-        let mut on_delta = |delta: jig_llm::Delta<'_>| self.events.delta(delta);
-        let reply = self.budget.within(self.model.stream(&self.request, &mut on_delta)).await??;
-        self.budget.charge(reply.usage);
-        self.events.emit(&Event::Replied { reply: reply.clone() });
-        Ok(reply)
+    fn sinks(&self) -> impl Iterator<Item = Arc<dyn EventSink>> {
+        self.setup.sinks.iter().cloned().chain(self.reader.as_ref().and_then(Weak::upgrade))
     }
+}
 
-    /// Gives every call a result, and returns the output that ends the turn, if one does.
-    async fn act(&self, reply: &Reply) -> (Message, Option<String>) {
-        let calls: Vec<&ToolCall> = reply.message.tool_calls().collect();
-        let (mut results, mut last_word, mut any_failed) = (Vec::new(), None, false);
-        for (position, call) in calls.iter().enumerate() {
-            self.events.emit(&Event::ToolStarted { call: (*call).clone() });
-            let is_cut_short = reply.finish == Finish::Length && position + 1 == calls.len();
-            let outcome = if is_cut_short { Err(CUT_SHORT.into()) } else { self.call(call).await };
-            any_failed |= outcome.is_err();
-            if let Some(output) = outcome.as_ref().ok().filter(|output| output.is_final()) {
-                last_word = Some(output.text().to_owned());
-            }
-            let result = call.result(outcome.map(|output| output.text().to_owned()));
-            self.events.emit(&Event::ToolFinished { result: result.clone() });
-            results.push(Part::ToolResult(result));
-        }
-        // A model that finishes in the same breath as a failed call has not seen the failure yet.
-        (Message::new(Role::Tool, results), last_word.filter(|_| !any_failed))
-    }
-
-    async fn call(&self, call: &ToolCall) -> Result<Output, String> {
-        if let Some(recalled) = self.compactor.recall(call) {
-            return recalled.map(Output::from);
-        }
-        match self.budget.within(self.tools.call(&call.name, call.arguments.clone())).await {
-            Ok(outcome) => outcome.map_err(|error| error.to_string()),
-            Err(stop) => Err(format!("cancelled: {stop}")),
-        }
-    }
+pub(crate) fn spec(tool: &dyn jig_tools::Tool) -> ToolSpec {
+    ToolSpec::new(tool.name(), tool.description(), tool.parameters())
 }
 
 impl std::fmt::Debug for Agent {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Setup { name, model, tools, .. } = &self.setup;
         let mut agent = f.debug_struct("Agent");
-        agent.field("model", &self.model.name()).field("tools", &self.tools).finish_non_exhaustive()
+        agent.field("name", name).field("model", &model.name()).field("tools", tools);
+        agent.finish_non_exhaustive()
     }
 }

@@ -1,75 +1,19 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use futures::future::{FutureExt, select_all};
 use jig_llm::Usage;
 use jig_llm::layers::Ledger;
-use serde::{Deserialize, Serialize};
 use tokio::sync::SetOnce;
 use tokio::time::Instant;
 
-/// How much a run may spend. By default: 40 steps, and no other limit.
-///
-/// Tokens and cost are checked before each step, so the last step can overshoot them.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[must_use]
-pub struct Limits {
-    steps: u32,
-    tokens: Option<u64>,
-    cost: Option<f64>,
-    time: Option<Duration>,
-}
+use crate::{Limits, Stop};
 
-impl Default for Limits {
-    fn default() -> Self {
-        Self { steps: 40, tokens: None, cost: None, time: None }
-    }
-}
+/// The part of a limit that is left when an agent is told to wrap up.
+const LAST_PART: f64 = 0.15;
 
-impl Limits {
-    /// Sets the most model calls.
-    pub fn steps(self, steps: u32) -> Self {
-        Self { steps, ..self }
-    }
-
-    /// Sets the most tokens, input and output together.
-    pub fn tokens(self, tokens: u64) -> Self {
-        Self { tokens: Some(tokens), ..self }
-    }
-
-    /// Sets the most US dollars. Calls of unknown cost do not count towards it.
-    pub fn cost(self, dollars: f64) -> Self {
-        Self { cost: Some(dollars), ..self }
-    }
-
-    /// Sets the most wall-clock time, counted from [`Budget::new`].
-    pub fn time(self, time: Duration) -> Self {
-        Self { time: Some(time), ..self }
-    }
-}
-
-/// Why work was stopped.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Stop {
-    /// See [`Limits::steps`].
-    #[error("the step limit was reached")]
-    Steps,
-    /// See [`Limits::tokens`].
-    #[error("the token limit was reached")]
-    Tokens,
-    /// See [`Limits::cost`].
-    #[error("the spending cap was reached")]
-    Cost,
-    /// See [`Limits::time`].
-    #[error("the time limit was reached")]
-    Time,
-    /// See [`Budget::interrupt`].
-    #[error("the run was interrupted")]
-    Interrupted,
-}
-
-/// What has been spent against some [`Limits`]. Clones share one account.
+/// What has been spent against some [`Limits`]. Clones share one account, so parallel work cannot
+/// spend it twice.
 #[derive(Clone, Debug)]
 pub struct Budget {
     account: Arc<Account>,
@@ -77,72 +21,119 @@ pub struct Budget {
 
 #[derive(Debug)]
 struct Account {
-    limits: Limits,
-    deadline: Option<Instant>,
-    interrupted: SetOnce<()>,
-    spent: Mutex<Spent>,
+    parent: Option<Budget>,
     ledger: Option<Ledger>,
+    interrupted: SetOnce<()>,
+    state: Mutex<State>,
 }
 
-#[derive(Debug, Default)]
-struct Spent {
+#[derive(Debug)]
+struct State {
+    limits: Limits,
+    deadline: Option<Instant>,
     steps: u32,
+    /// What was charged, and what an earlier process spent. A ledger's total comes on top.
     usage: Usage,
 }
 
 impl Budget {
     /// Opens an account and starts its clock.
     pub fn new(limits: Limits) -> Self {
-        Self::open(limits, None)
+        Self::open(limits, None, None)
     }
 
     /// As [`new`](Self::new), but what has been spent is read from `ledger`, so that failed,
     /// discarded and cancelled attempts count too. Every model must be metered in it, since
     /// [`charge`](Self::charge) then has no effect.
     pub fn metered(limits: Limits, ledger: Ledger) -> Self {
-        Self::open(limits, Some(ledger))
+        Self::open(limits, Some(ledger), None)
     }
 
-    fn open(limits: Limits, ledger: Option<Ledger>) -> Self {
+    /// An account for one stretch of work, which is held to `limits` and spends from this one too.
+    #[must_use]
+    pub fn share(&self, limits: Limits) -> Self {
+        Self::open(limits, None, Some(self.clone()))
+    }
+
+    fn open(limits: Limits, ledger: Option<Ledger>, parent: Option<Self>) -> Self {
         let deadline = limits.time.and_then(|time| Instant::now().checked_add(time));
-        let (interrupted, spent) = Default::default();
-        Self { account: Arc::new(Account { limits, deadline, interrupted, spent, ledger }) }
+        let state = State { limits, deadline, steps: 0, usage: Usage::default() };
+        let (state, interrupted) = (Mutex::new(state), SetOnce::new());
+        Self { account: Arc::new(Account { parent, ledger, interrupted, state }) }
     }
 
     /// Whether more may be spent on a model, steps aside.
     pub fn check(&self) -> Result<(), Stop> {
-        let (Account { limits, deadline, interrupted, .. }, usage) = (&*self.account, self.usage());
-        let stops = [
-            (interrupted.initialized(), Stop::Interrupted),
-            (deadline.is_some_and(|deadline| Instant::now() >= deadline), Stop::Time),
-            (limits.tokens.is_some_and(|limit| usage.total() >= limit), Stop::Tokens),
-            (limits.cost.zip(usage.cost).is_some_and(|(limit, cost)| cost >= limit), Stop::Cost),
-        ];
-        stops.into_iter().find(|(applies, _)| *applies).map_or(Ok(()), |(_, stop)| Err(stop))
+        self.accounts().try_for_each(|account| {
+            let (usage, State { limits, deadline, .. }) = (account.usage(), &*account.state());
+            let stops = [
+                (account.interrupted.initialized(), Stop::Interrupted),
+                (deadline.is_some_and(|deadline| Instant::now() >= deadline), Stop::Time),
+                (limits.tokens.is_some_and(|limit| usage.total() >= limit), Stop::Tokens),
+                (limits.cost.zip(usage.cost).is_some_and(|(cap, cost)| cost >= cap), Stop::Cost),
+            ];
+            stops.into_iter().find(|(applies, _)| *applies).map_or(Ok(()), |(_, stop)| Err(stop))
+        })
     }
 
-    /// Claims one step and returns its number, counted from 1.
+    /// Claims one step, and returns its number in the outermost account, counted from 1.
     pub fn begin_step(&self) -> Result<u32, Stop> {
         self.check()?;
-        let mut spent = self.spent();
-        if spent.steps >= self.account.limits.steps {
+        // Always locked from the inside out, so shares cannot deadlock.
+        let mut states: Vec<_> = self.accounts().map(Account::state).collect();
+        if states.iter().any(|state| state.steps >= state.limits.steps) {
             return Err(Stop::Steps);
         }
-        spent.steps += 1;
-        Ok(spent.steps)
+        states.iter_mut().for_each(|state| state.steps += 1);
+        Ok(states.last().map_or(0, |state| state.steps))
     }
 
     /// Records what a model call took.
     pub fn charge(&self, usage: Usage) {
-        self.spent().usage += usage;
+        for account in self.accounts().filter(|account| account.ledger.is_none()) {
+            account.state().usage += usage;
+        }
     }
 
     /// Everything spent so far.
     pub fn usage(&self) -> Usage {
-        self.account.ledger.as_ref().map_or_else(|| self.spent().usage, Ledger::total)
+        self.account.usage()
     }
 
-    /// Stops all work that spends from this budget, at once.
+    /// The steps taken so far.
+    pub fn steps(&self) -> u32 {
+        self.account.state().steps
+    }
+
+    /// How many more steps this account and those that it is a share of allow.
+    pub fn steps_left(&self) -> u32 {
+        let left = |state: MutexGuard<'_, State>| state.limits.steps.saturating_sub(state.steps);
+        self.accounts().map(Account::state).map(left).min().unwrap_or_default()
+    }
+
+    /// Allows `steps` more, here and in the accounts that this is a share of. No other limit moves.
+    pub fn grant_steps(&self, steps: u32) {
+        for mut state in self.accounts().map(Account::state) {
+            state.limits.steps = state.limits.steps.saturating_add(steps);
+        }
+    }
+
+    /// Takes `time`, which an earlier process has used, off the time limit.
+    pub fn spend_time(&self, time: Duration) {
+        let deadline = &mut self.account.state().deadline;
+        *deadline = deadline.map(|it| it.checked_sub(time).unwrap_or_else(Instant::now));
+    }
+
+    /// Raises the outermost account's usage to `spent`, which an earlier process had reached.
+    pub fn catch_up(&self, spent: Usage) {
+        let account = self.outermost();
+        if spent.total() > account.usage().total() {
+            let metered = account.ledger.as_ref().map(Ledger::total).unwrap_or_default();
+            account.state().usage = less(spent, metered);
+        }
+    }
+
+    /// Stops all work that spends from this budget or a share of it, at once and for good.
     pub fn interrupt(&self) {
         // A second interrupt has nothing to add.
         let _ = self.account.interrupted.set(());
@@ -150,17 +141,7 @@ impl Budget {
 
     /// Waits for an interrupt or for the time to run out.
     pub async fn stopped(&self) -> Stop {
-        let out_of_time = async {
-            match self.account.deadline {
-                Some(deadline) => tokio::time::sleep_until(deadline).await,
-                None => std::future::pending().await,
-            }
-        };
-        tokio::select! {
-            biased;
-            _ = self.account.interrupted.wait() => Stop::Interrupted,
-            () = out_of_time => Stop::Time,
-        }
+        select_all(self.accounts().map(|account| account.stopped().boxed())).await.0
     }
 
     /// Runs `work`, dropping it on an interrupt or when the time runs out.
@@ -172,7 +153,85 @@ impl Budget {
         }
     }
 
-    fn spent(&self) -> MutexGuard<'_, Spent> {
-        self.account.spent.lock().unwrap_or_else(PoisonError::into_inner)
+    /// What the outermost account has spent.
+    pub(crate) fn total(&self) -> Usage {
+        self.outermost().usage()
     }
+
+    /// Counts a recorded step, whatever the limits are now. `number` is as `begin_step` gave it.
+    pub(crate) fn recount_step(&self, number: u32) {
+        for mut state in self.accounts().map(Account::state) {
+            state.steps = state.steps.saturating_add(1);
+        }
+        // Steps of agents that were called as tools are not replayed, so they are caught up with.
+        let mut state = self.outermost().state();
+        state.steps = state.steps.max(number);
+    }
+
+    /// Whether the step just claimed is among the last, if each costs about as much as `usual`.
+    pub(crate) fn is_nearly_spent(&self, usual: Usage) -> bool {
+        self.accounts().any(|account| {
+            let (usage, State { limits, deadline, steps, .. }) =
+                (account.usage(), &*account.state());
+            let is_low =
+                |limit: f64, spent: f64, step: f64| limit - spent <= (limit * LAST_PART).max(step);
+            let time_left = deadline.map(|it| it.saturating_duration_since(Instant::now()));
+            let (cost, usual_cost) = (usage.cost.unwrap_or(0.0), usual.cost.unwrap_or(0.0));
+            is_low(limits.steps.into(), (*steps).into(), 1.0)
+                || limits.cost.is_some_and(|limit| is_low(limit, cost, 2.0 * usual_cost))
+                || limits.tokens.is_some_and(|limit| {
+                    is_low(limit as f64, usage.total() as f64, 2.0 * usual.total() as f64)
+                })
+                || limits
+                    .time
+                    .zip(time_left)
+                    .is_some_and(|(all, left)| left <= all.mul_f64(LAST_PART))
+        })
+    }
+
+    /// This account, and those that it is a share of.
+    fn accounts(&self) -> impl Iterator<Item = &Account> {
+        std::iter::successors(Some(&*self.account), |it| Some(&*it.parent.as_ref()?.account))
+    }
+
+    fn outermost(&self) -> &Account {
+        self.accounts().last().unwrap_or(&self.account)
+    }
+}
+
+impl Account {
+    fn usage(&self) -> Usage {
+        let mut usage = self.ledger.as_ref().map(Ledger::total).unwrap_or_default();
+        usage += self.state().usage;
+        usage
+    }
+
+    async fn stopped(&self) -> Stop {
+        let deadline = self.state().deadline;
+        let out_of_time = async {
+            match deadline {
+                Some(deadline) => tokio::time::sleep_until(deadline).await,
+                None => std::future::pending().await,
+            }
+        };
+        tokio::select! {
+            biased;
+            _ = self.interrupted.wait() => Stop::Interrupted,
+            () = out_of_time => Stop::Time,
+        }
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+fn less(mut all: Usage, part: Usage) -> Usage {
+    all.input = all.input.saturating_sub(part.input);
+    all.cached = all.cached.saturating_sub(part.cached);
+    all.cache_written = all.cache_written.saturating_sub(part.cache_written);
+    all.output = all.output.saturating_sub(part.output);
+    all.reasoning = all.reasoning.saturating_sub(part.reasoning);
+    all.cost = all.cost.map(|cost| (cost - part.cost.unwrap_or(0.0)).max(0.0));
+    all
 }

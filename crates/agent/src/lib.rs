@@ -2,7 +2,9 @@
 //!
 //! An [`Agent`] asks its model, runs the tools that the model calls, and repeats until there is an
 //! [`Answer`] or the [`Budget`] is spent. Each step is an [`Event`], which a [`Trace`] can store.
-//! A conversation that fills the model's context goes through [`Compaction`].
+//! A [`Hook`] has a say in the loop, a [`Handle`] reaches it from outside, and a [`Journal`] of
+//! recorded events resumes it. A conversation that fills the model's context goes through
+//! [`Compaction`].
 //!
 //! ```
 //! use jig_agent::Agent;
@@ -28,14 +30,30 @@
 //! # }
 //! ```
 
+mod act;
 mod agent;
 mod budget;
 mod compaction;
+mod delegate;
 mod event;
+mod handle;
+mod hook;
+mod journal;
+mod limits;
+mod patience;
+mod stream;
 mod trace;
+mod turn;
+mod typed;
 
 pub use agent::{Agent, Answer, Error};
-pub use budget::{Budget, Limits, Stop};
+pub use budget::Budget;
 pub use compaction::Compaction;
-pub use event::{Event, EventSink};
-pub use trace::Trace;
+pub use event::{Author, Delta, Event, EventKind, EventSink, ToolOutcome};
+pub use handle::Handle;
+pub use hook::{Hook, Next};
+pub use journal::{Journal, World};
+pub use limits::{Limits, Stop};
+pub use patience::Patience;
+pub use stream::{Update, channel};
+pub use trace::{Entry, Trace};

@@ -1,8 +1,8 @@
-use std::fs::{File, OpenOptions};
-use std::io::{self, Write};
-use std::path::Path;
+use std::fs::{File, OpenOptions, TryLockError};
+use std::io::{self, BufRead, BufReader, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -10,17 +10,38 @@ use serde::{Deserialize, Serialize};
 use crate::EventSink;
 
 const FORMAT: &str = "jig-trace";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
+const LONGEST_HEADER: u64 = 1_000;
+/// A shorter key is a placeholder, such as `none`, and hiding it would garble ordinary text.
+const SHORTEST_SECRET: usize = 8;
+/// A child that a killed run had just forked holds the lock until it starts its program.
+const LOCK_PATIENCE: Duration = Duration::from_millis(500);
 
 /// Writes events to a file as they happen, one JSON object a line. Clones share the file.
 ///
-/// The first line is `{"format":"jig-trace","version":1}`. Each later one is an event with `at_ms`,
-/// the milliseconds since the trace began.
-#[derive(Clone, Debug)]
+/// The first line is `{"format":"jig-trace","version":2}`. Each later one is an event with `at_ms`,
+/// the milliseconds of work since the trace began. The file is locked while it is being written.
+#[derive(Clone)]
 pub struct Trace {
+    path: PathBuf,
     started: Instant,
+    /// How long earlier processes worked.
+    earlier: Duration,
+    /// As they appear in JSON.
+    secrets: Vec<String>,
     /// The file until a write fails, and from then on why.
     file: Arc<Mutex<io::Result<File>>>,
+}
+
+/// A line of a [`Trace`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Entry<E> {
+    /// The milliseconds of work since the trace began.
+    pub at_ms: u64,
+    /// What happened.
+    #[serde(flatten)]
+    pub event: E,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -29,22 +50,75 @@ struct Header {
     version: u32,
 }
 
-#[derive(Serialize)]
-struct Line<'a, E> {
-    at_ms: u128,
-    #[serde(flatten)]
-    event: &'a E,
-}
-
 impl Trace {
+    /// What stands in a trace where a [secret](Self::hiding) was.
+    pub const HIDDEN: &str = "[jig:hidden-key]";
+
     /// Creates or empties the file. A new one is readable by its owner alone, since it holds code.
     pub fn create(path: impl AsRef<Path>) -> io::Result<Self> {
         let mut options = OpenOptions::new();
         #[cfg(unix)]
         std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-        let mut file = options.write(true).create(true).truncate(true).open(path)?;
-        write_line(&mut file, &Header { format: FORMAT.into(), version: VERSION })?;
-        Ok(Self { started: Instant::now(), file: Arc::new(Mutex::new(Ok(file))) })
+        let mut file = options.write(true).create(true).truncate(false).open(&path)?;
+        // A pipe or a device can be neither resumed nor emptied.
+        if file.metadata()?.is_file() {
+            lock(&file)?;
+            file.set_len(0)?;
+        }
+        writeln!(
+            file,
+            "{}",
+            serde_json::json!(Header { format: FORMAT.into(), version: VERSION })
+        )?;
+        Ok(Self::over(path.as_ref(), file, Duration::ZERO))
+    }
+
+    /// Opens a trace to go on writing it, and returns what it holds. A last line that a kill cut
+    /// short is removed. Fails with [`io::ErrorKind::WouldBlock`] if the trace is still being written.
+    pub fn reopen<E: DeserializeOwned>(
+        path: impl AsRef<Path>,
+    ) -> io::Result<(Self, Vec<Entry<E>>)> {
+        let mut file = open(path.as_ref(), OpenOptions::new().read(true).write(true))?;
+        lock(&file)?;
+        let (entries, length) = read_entries(&file)?;
+        file.set_len(length)?;
+        file.seek(SeekFrom::End(0))?;
+        let earlier = Duration::from_millis(entries.last().map_or(0, |entry| entry.at_ms));
+        Ok((Self::over(path.as_ref(), file, earlier), entries))
+    }
+
+    /// Reads a trace, even one that is being written. A last line that is cut short is left out.
+    pub fn read<E: DeserializeOwned>(path: impl AsRef<Path>) -> io::Result<Vec<E>> {
+        Ok(Self::entries(path)?.into_iter().map(|entry| entry.event).collect())
+    }
+
+    /// As [`read`](Self::read), with the time of each event.
+    pub fn entries<E: DeserializeOwned>(path: impl AsRef<Path>) -> io::Result<Vec<Entry<E>>> {
+        Ok(read_entries(&open(path.as_ref(), OpenOptions::new().read(true))?)?.0)
+    }
+
+    /// Whether some process is writing the trace at `path`.
+    pub fn is_in_use(path: impl AsRef<Path>) -> bool {
+        let file = open(path.as_ref(), OpenOptions::new().read(true));
+        file.is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+    }
+
+    /// Writes [`HIDDEN`](Self::HIDDEN) wherever one of `secrets` occurs. Those of fewer than eight
+    /// bytes are taken for placeholders, and left.
+    #[must_use]
+    pub fn hiding(mut self, secrets: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        for secret in secrets.into_iter().filter(|it| it.as_ref().len() >= SHORTEST_SECRET) {
+            let quoted = serde_json::Value::from(secret.as_ref()).to_string();
+            self.secrets.extend(quoted.get(1..quoted.len() - 1).map(str::to_owned));
+        }
+        // One secret may hold another.
+        self.secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
+        self
+    }
+
+    /// Where the file is.
+    pub fn path(&self) -> &Path {
+        &self.path
     }
 
     /// Why the trace is incomplete, if a write has failed.
@@ -52,27 +126,21 @@ impl Trace {
         self.file().as_ref().err().map(ToString::to_string)
     }
 
-    /// Reads a trace's events. A last line that a kill cut short is left out.
-    pub fn read<E: DeserializeOwned>(path: impl AsRef<Path>) -> io::Result<Vec<E>> {
-        let invalid = |message: String| io::Error::new(io::ErrorKind::InvalidData, message);
-        let bytes = std::fs::read(path)?;
-        let mut lines = bytes.split_inclusive(|&byte| byte == b'\n');
-        let header = lines.next().and_then(|line| serde_json::from_slice::<Header>(line).ok());
-        let Header { version, .. } = header
-            .filter(|header| header.format == FORMAT)
-            .ok_or_else(|| invalid("not a Jig trace".into()))?;
-        if version > VERSION {
-            return Err(invalid(format!("trace version {version} needs a newer Jig")));
-        }
-        let mut events = Vec::new();
-        for (line, number) in lines.zip(2..) {
-            match serde_json::from_slice(line) {
-                Ok(event) => events.push(event),
-                Err(_) if !line.ends_with(b"\n") => break,
-                Err(error) => return Err(invalid(format!("trace line {number}: {error}"))),
+    fn over(path: &Path, file: File, earlier: Duration) -> Self {
+        let file = Arc::new(Mutex::new(Ok(file)));
+        let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        Self { path, started: Instant::now(), earlier, secrets: Vec::new(), file }
+    }
+
+    fn line(&self, event: &impl Serialize) -> io::Result<String> {
+        let at_ms = self.earlier.saturating_add(self.started.elapsed()).as_millis() as u64;
+        let mut line = serde_json::to_string(&Entry { at_ms, event })?;
+        for secret in &self.secrets {
+            if line.contains(secret) {
+                line = hide(&line, secret);
             }
         }
-        Ok(events)
+        Ok(line + "\n")
     }
 
     fn file(&self) -> MutexGuard<'_, io::Result<File>> {
@@ -83,17 +151,91 @@ impl Trace {
 impl<E: Serialize> EventSink<E> for Trace {
     fn emit(&self, event: &E) {
         let mut state = self.file();
-        let line = Line { at_ms: self.started.elapsed().as_millis(), event };
+        // One write for each line, so that a kill tears the last one at most.
         if let Ok(file) = state.as_mut()
-            && let Err(error) = write_line(file, &line)
+            && let Err(error) = self.line(event).and_then(|line| file.write_all(line.as_bytes()))
         {
             *state = Err(error);
         }
     }
 }
 
-fn write_line(file: &mut File, value: &impl Serialize) -> io::Result<()> {
-    let mut line = serde_json::to_vec(value)?;
-    line.push(b'\n');
-    file.write_all(&line)
+impl std::fmt::Debug for Trace {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Trace").field("path", &self.path).finish_non_exhaustive()
+    }
+}
+
+/// Hides `secret` in the values of a line of JSON. A field's name or an escape may happen to spell it.
+fn hide(line: &str, secret: &str) -> String {
+    let (mut hidden, mut rest) = (String::new(), line);
+    while let Some((outside, quoted)) = rest.split_once('"') {
+        let (mut text, mut chars) = (String::new(), quoted.chars());
+        loop {
+            if let Some(after) = chars.as_str().strip_prefix(secret) {
+                text += Trace::HIDDEN;
+                chars = after.chars();
+                continue;
+            }
+            match chars.next() {
+                Some('\\') => text.extend(['\\'].into_iter().chain(chars.next())),
+                Some('"') | None => break,
+                Some(other) => text.push(other),
+            }
+        }
+        rest = chars.as_str();
+        let original = quoted.strip_suffix(rest).and_then(|it| it.strip_suffix('"'));
+        let is_field = |it: &&str| it.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_');
+        let name = original.filter(|_| rest.starts_with(':')).filter(is_field);
+        hidden.extend([outside, "\"", name.unwrap_or(&text), "\""]);
+    }
+    hidden + rest
+}
+
+/// Opening a pipe would wait for ever, and a device may never end.
+fn open(path: &Path, options: &OpenOptions) -> io::Result<File> {
+    if std::fs::metadata(path)?.is_file() { options.open(path) } else { Err(invalid("not a file")) }
+}
+
+fn lock(file: &File) -> io::Result<()> {
+    let started = Instant::now();
+    // Any other error means that the file system has no locks, which is no reason to lose the trace.
+    while let Err(TryLockError::WouldBlock) = file.try_lock() {
+        if started.elapsed() > LOCK_PATIENCE {
+            return Err(io::Error::new(io::ErrorKind::WouldBlock, "another run is writing it"));
+        }
+        std::thread::sleep(LOCK_PATIENCE / 50);
+    }
+    Ok(())
+}
+
+/// The entries, and the length of the lines that are whole.
+fn read_entries<E: DeserializeOwned>(file: &File) -> io::Result<(Vec<Entry<E>>, u64)> {
+    let (mut reader, mut line) = (BufReader::new(file), Vec::new());
+    let mut length = io::Read::take(&mut reader, LONGEST_HEADER).read_until(b'\n', &mut line)?;
+    let header = serde_json::from_slice::<Header>(&line).ok().filter(|_| line.ends_with(b"\n"));
+    match header.filter(|header| header.format == FORMAT).map(|header| header.version) {
+        Some(VERSION) => {}
+        Some(version) => {
+            let which = if version > VERSION { "a newer" } else { "an older" };
+            return Err(invalid(format!("trace version {version} needs {which} Jig")));
+        }
+        None => return Err(invalid("not a Jig trace")),
+    }
+    let mut entries = Vec::new();
+    loop {
+        line.clear();
+        reader.read_until(b'\n', &mut line)?;
+        if !line.ends_with(b"\n") {
+            return Ok((entries, length as u64));
+        }
+        let number = entries.len() + 2;
+        let entry = serde_json::from_slice(&line);
+        entries.push(entry.map_err(|error| invalid(format!("trace line {number}: {error}")))?);
+        length += line.len();
+    }
+}
+
+fn invalid(message: impl Into<String>) -> io::Error {
+    io::Error::new(io::ErrorKind::InvalidData, message.into())
 }

@@ -10,7 +10,7 @@ use jig_llm::{Message, Request, Role, ToolCall, Usage};
 
 use self::archive::Archive;
 use self::size::Density;
-use crate::Event;
+use crate::EventKind;
 
 /// Left free for a reply whose length has no cap, unless the window is small.
 const USUAL_REPLY_TOKENS: u64 = 8_192;
@@ -98,13 +98,18 @@ impl Compactor {
         Self { settings, ..Self::default() }
     }
 
+    /// One with the same settings, for another conversation.
+    pub(crate) fn fresh(&self) -> Self {
+        Self::new(self.settings.clone())
+    }
+
     /// Learns from a provider's count how its model turns bytes into tokens.
     pub(crate) fn observe(&mut self, request: &Request, usage: Usage) {
         self.density.learn(size::of_request(request), usage.input);
     }
 
     /// Compacts `request` if it leaves no room for a reply in the model's `context`.
-    pub(crate) fn fit(&mut self, request: &mut Request, context: Option<u32>) -> Option<Event> {
+    pub(crate) fn fit(&mut self, request: &mut Request, context: Option<u32>) -> Option<EventKind> {
         let by_window = self.settings.window.or(context).map(u64::from).map(|window| {
             let usual = USUAL_REPLY_TOKENS.min(window / 8);
             window - request.max_output_tokens.map_or(usual, u64::from).min(window / 2)
@@ -115,7 +120,7 @@ impl Compactor {
     }
 
     /// Compacts a `request` that the provider found too long. `None` if nothing more can go.
-    pub(crate) fn shrink(&mut self, request: &mut Request) -> Option<Event> {
+    pub(crate) fn shrink(&mut self, request: &mut Request) -> Option<EventKind> {
         let size = size::of_request(request);
         self.refused = Some(self.refused.map_or(size, |earlier| earlier.min(size)));
         self.compact(request, size / 2)
@@ -127,7 +132,7 @@ impl Compactor {
         (call.name == archive::TOOL).then(|| archive.search(&call.arguments, ranker))
     }
 
-    fn compact(&mut self, request: &mut Request, target: u64) -> Option<Event> {
+    fn compact(&mut self, request: &mut Request, target: u64) -> Option<EventKind> {
         let before = size::of_request(request);
         let mut tools = request.tools.clone();
         let name_is_free = tools.iter().all(|tool| tool.name != archive::TOOL);
@@ -159,7 +164,7 @@ impl Compactor {
         (self.kept, self.briefing) = (kept, cut.messages.first().cloned());
         request.messages = instructions.iter().cloned().chain(cut.messages).collect();
         request.tools = tools;
-        Some(Event::Compacted {
+        Some(EventKind::Compacted {
             tokens_before: self.density.tokens(before),
             tokens_after: self.density.tokens(after),
             messages: request.messages.clone(),

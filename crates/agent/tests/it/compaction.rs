@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
-use jig_agent::{Agent, Budget, Compaction, Error, Event, Limits};
+use jig_agent::{Agent, Budget, Compaction, Error, Event, EventKind, Limits};
 use jig_llm::{ErrorKind, Message, Model, OnDelta, Reply, Request, Role, Scripted};
 use jig_tools::{Registry, tool};
 use serde_json::json;
@@ -68,7 +68,7 @@ async fn talk(script: Scripted, compaction: Compaction, turns: &[&str]) -> Resul
         .budget(Budget::new(Limits::default().steps(500)))
         .compaction(compaction)
         .events(move |event: &Event| {
-            if let Event::Compacted { messages, .. } = event {
+            if let EventKind::Compacted { messages, .. } = &event.kind {
                 seen.lock().unwrap().push(messages.clone());
             }
         });

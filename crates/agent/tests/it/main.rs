@@ -110,14 +110,14 @@ async fn a_trace_reads_back_even_with_its_last_line_torn() {
     end.write_all(b"{\"event\":\"ask").unwrap();
 
     let events = Trace::read::<Event>(file.path()).unwrap();
-    assert_eq!((events.len(), &events), (6, &*seen.lock().unwrap()));
+    assert_eq!((events.len(), &events), (7, &*seen.lock().unwrap()));
     end.write_all(b"\n").unwrap();
-    assert!(Trace::read::<Event>(file.path()).unwrap_err().to_string().contains("line 8"));
+    assert!(Trace::read::<Event>(file.path()).unwrap_err().to_string().contains("line 9"));
 }
 
 #[test]
 fn a_trace_from_a_later_version_is_refused() {
     let file = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(file.path(), "{\"format\":\"jig-trace\",\"version\":2}\n").unwrap();
+    std::fs::write(file.path(), "{\"format\":\"jig-trace\",\"version\":3}\n").unwrap();
     assert!(Trace::read::<Event>(file.path()).unwrap_err().to_string().contains("newer Jig"));
 }
