@@ -2,8 +2,8 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use jig_agent::{Event as AgentEvent, EventSink, Trace};
-use jig_llm::{Delta, ToolCall};
+use jig_agent::{Delta, EventKind as AgentEvent, EventSink, Trace};
+use jig_llm::ToolCall;
 use jig_orchestrate::Event;
 use jig_verify::Outcome;
 
@@ -59,10 +59,10 @@ impl Progress {
                     terminal.say(DIM, &format!("  {count} edits tried"));
                 }
             }
-            Event::Assessed { assessment } => {
+            Event::Assessed { assessment, .. } => {
                 terminal.say(DIM, &format!("  {}", assessment.reason))
             }
-            Event::Agent(event) => self.show_agent(event),
+            Event::Agent(event) => self.show_agent(&event.kind),
             _ => {}
         }
     }
@@ -74,7 +74,7 @@ impl Progress {
                 self.bytes_streamed.store(0, Relaxed);
                 terminal.busy(&format!("step {step}: waiting for {model}"));
             }
-            AgentEvent::Replied { reply } => {
+            AgentEvent::Replied { reply, .. } => {
                 reply.warnings.iter().for_each(|warning| terminal.warn(warning));
                 let text = one_line(&reply.message.text());
                 if !text.is_empty() {
@@ -90,8 +90,8 @@ impl Progress {
                 terminal.say(PLAIN, &format!("• {line}"));
                 terminal.busy(&line);
             }
-            AgentEvent::ToolFinished { result } if result.is_error => {
-                terminal.say(YELLOW, &format!("  {}", one_line(&result.text)));
+            AgentEvent::ToolFinished(outcome) if outcome.result.is_error => {
+                terminal.say(YELLOW, &format!("  {}", one_line(&outcome.result.text)));
             }
             _ => {}
         }
@@ -104,7 +104,7 @@ impl EventSink<Event> for Progress {
         self.show(event);
     }
 
-    fn delta(&self, delta: Delta<'_>) {
+    fn delta(&self, _: &str, delta: &Delta) {
         let (doing, text) = match delta {
             Delta::Text(text) => ("writing", text),
             Delta::Reasoning(text) => ("thinking", text),

@@ -43,7 +43,7 @@ fn a_verified_patch_suits_git_apply_and_the_project_is_untouched() {
         [Event::Started { .. }, .., Event::Finished { status: Status::Verified, .. }]
     ));
     assert!(
-        events.iter().any(|event| matches!(event, Event::Agent(jig_agent::Event::Replied { .. })))
+        events.iter().any(|event| matches!(event, Event::Agent(it) if matches!(it.kind, jig_agent::EventKind::Replied { .. })))
     );
 
     let patch = fixture.home.path().join("patch");

@@ -22,6 +22,9 @@ pub enum Error {
     /// The strategy cannot do this kind of job, for the reason given.
     #[error("{0}")]
     Unsuitable(String),
+    /// An earlier run cannot be resumed, replayed, continued or applied, for the reason given.
+    #[error("{0}")]
+    Recording(String),
 }
 
 impl From<jig_agent::Error> for Error {
@@ -29,6 +32,7 @@ impl From<jig_agent::Error> for Error {
         match error {
             jig_agent::Error::Stopped(stop) => Self::Stopped(stop),
             jig_agent::Error::Model(error) => Self::Model(error),
+            other => Self::Recording(other.to_string()),
         }
     }
 }

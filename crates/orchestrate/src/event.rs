@@ -1,7 +1,9 @@
 use jig_context::Accounting;
 use jig_llm::Usage;
+use jig_sandbox::Patch;
 use jig_verify::{Assessment, Location, Outcome};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use crate::{ContextUse, Status};
 
@@ -22,6 +24,28 @@ pub enum Event {
         sandbox: String,
         /// The checks' names.
         checks: Vec<String>,
+        /// The fingerprint of the project's files.
+        tree: String,
+        /// The caller's [settings](crate::Run::settings).
+        #[serde(default, skip_serializing_if = "Value::is_null")]
+        settings: Value,
+        /// The earlier work that this run goes on from, if there is any.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        follows: Option<FollowUp>,
+    },
+    /// Another process takes the run up. What follows is new work.
+    Resumed,
+    /// There is something that the user should know before trusting the result.
+    Warned {
+        /// What it is.
+        message: String,
+    },
+    /// A step has ended whose result a resume [reuses](crate::Job::recorded).
+    Recorded {
+        /// The step's name.
+        name: String,
+        /// Its result.
+        value: Value,
     },
     /// A stretch of work begins.
     Stage {
@@ -69,7 +93,14 @@ pub enum Event {
     },
     /// The checks have judged the tree.
     Assessed {
+        /// The tree's fingerprint.
+        tree: String,
         /// What they say.
+        assessment: Assessment,
+    },
+    /// A veto or a model-written check has changed the tree's assessment.
+    Amended {
+        /// The new one.
         assessment: Assessment,
     },
     /// The run is over.
@@ -80,6 +111,10 @@ pub enum Event {
         reason: String,
         /// The patch, as `git apply` takes it.
         patch: String,
+        /// The same with whole files, which tell whether the project has changed meanwhile.
+        changes: Patch,
+        /// What the strategy has to say.
+        summary: String,
         /// What the models took in all.
         usage: Usage,
         /// How well the code for prompts was chosen.
@@ -88,4 +123,16 @@ pub enum Event {
     /// A step of an agent within the run.
     #[serde(untagged)]
     Agent(jig_agent::Event),
+}
+
+/// What a run [follows up](crate::Run::follow_up).
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct FollowUp {
+    /// The earlier run's patch.
+    pub patch: Patch,
+    /// What it had to say.
+    pub summary: String,
+    /// What the user said of that run and of those before it, oldest first.
+    pub feedback: Vec<String>,
 }

@@ -1,72 +1,197 @@
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use jig_agent::{Agent, Budget, EventSink};
+use jig_agent::{Agent, Budget, Handle, Limits};
 use jig_context::{Accounting, Index};
-use jig_llm::{Delta, Model};
-use jig_sandbox::{Patch, Sandbox, Scratch, Snapshot};
-use jig_tools::{Registry, Workbench};
-use jig_verify::{Assessment, Verdict, Verifier};
+use jig_llm::Model;
+use jig_sandbox::{Patch, Scratch, Snapshot};
+use jig_tools::{Policy, Registry, Role, Workbench};
+use jig_verify::{Location, Verifier};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
+use crate::candidates::Candidates;
+use crate::journal::Journal;
+use crate::world::Tree;
 use crate::{ContextUse, Error, Event};
 
 /// What a [`Strategy`](crate::Strategy) works with: the goal, a scratch tree, the checks and a budget.
+///
+/// A job is cheap to clone. One that is derived from it, for a strategy inside another, shares its
+/// tree, its best patch and its trace.
+#[derive(Clone)]
 pub struct Job {
-    pub(crate) goal: String,
+    pub(crate) shared: Arc<Shared>,
+    goal: Arc<str>,
+    notes: Arc<[String]>,
+    start: Snapshot,
+    budget: Budget,
+}
+
+/// What all the jobs of one run have in common.
+pub(crate) struct Shared {
     pub(crate) scratch: Arc<Scratch>,
-    pub(crate) sandbox: Arc<dyn Sandbox>,
     pub(crate) verifier: Verifier,
-    pub(crate) budget: Budget,
-    pub(crate) events: Arc<dyn EventSink<Event>>,
-    pub(crate) assessed: Assessed,
+    pub(crate) outfit: Outfit,
+    pub(crate) journal: Arc<Journal>,
+    /// The trace's path in the project, if it lies there. It grows, so no fingerprint covers it.
+    pub(crate) own_file: PathBuf,
+    pub(crate) candidates: Mutex<Candidates>,
     pub(crate) assemblies: Mutex<Vec<Accounting>>,
+    pub(crate) warnings: Mutex<Vec<String>>,
+}
+
+/// What a run gives each of its agents.
+#[derive(Clone)]
+pub(crate) struct Outfit {
+    pub(crate) workbench: Workbench,
+    pub(crate) tools: Registry,
+    pub(crate) policy: Policy,
+    pub(crate) standing: String,
+    pub(crate) handle: Handle,
 }
 
 impl Job {
+    pub(crate) fn new(goal: &str, budget: Budget, shared: Shared) -> Self {
+        let start = shared.scratch.original();
+        Self { shared: Arc::new(shared), goal: goal.into(), notes: [].into(), start, budget }
+    }
+
     /// What was asked for.
     pub fn goal(&self) -> &str {
         &self.goal
     }
 
+    /// Sections for the first prompt, such as findings, a plan or the user's feedback.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+
+    /// [Text](crate::Run::standing) for the end of the system prompt. It may be empty.
+    pub fn standing(&self) -> &str {
+        &self.shared.outfit.standing
+    }
+
+    /// The tree as this job found it. It already holds a patch if the job follows other work.
+    pub fn start(&self) -> &Snapshot {
+        &self.start
+    }
+
+    /// A job with one more [note](Self::notes), which [starts](Self::start) from the present tree.
+    pub fn with_note(&self, note: impl Into<String>) -> Result<Self, Error> {
+        let notes = self.notes.iter().cloned().chain([note.into()]).collect();
+        Ok(Self { notes, start: self.snapshot()?, ..self.clone() })
+    }
+
+    /// A job with another goal, which [starts](Self::start) from the present tree. The patch is still
+    /// judged by the run's goal.
+    pub fn with_goal(&self, goal: impl Into<String>) -> Result<Self, Error> {
+        Ok(Self { goal: goal.into().into(), start: self.snapshot()?, ..self.clone() })
+    }
+
+    /// A job with a [share](Budget::share) of the budget, whose usage is that job's alone.
+    #[must_use]
+    pub fn limited(&self, limits: Limits) -> Self {
+        Self { budget: self.budget.share(limits), ..self.clone() }
+    }
+
     /// The tree to change.
     pub fn scratch(&self) -> &Scratch {
-        &self.scratch
+        &self.shared.scratch
     }
 
     /// The checks, and their results on the original tree.
     pub fn verifier(&self) -> &Verifier {
-        &self.verifier
+        &self.shared.verifier
     }
 
-    /// The run's budget.
+    /// What this job may spend.
     pub fn budget(&self) -> &Budget {
         &self.budget
     }
 
-    /// The built-in tools, set up on this job's tree and sandbox.
+    /// The built-in tools' setting on this job's tree and sandbox. Take one for each conversation.
     pub fn workbench(&self) -> Workbench {
-        Workbench::new(Arc::clone(&self.scratch), Arc::clone(&self.sandbox))
+        self.shared.outfit.workbench.clone()
+    }
+
+    /// The built-in tools and the run's [own](crate::Run::tools), as far as `role` may use them.
+    pub fn tools(&self, role: Role) -> Registry {
+        self.tools_on(&self.workbench(), role)
+    }
+
+    /// As [`tools`](Self::tools), on a workbench that the caller keeps, to see what it has shown.
+    pub fn tools_on(&self, workbench: &Workbench, role: Role) -> Registry {
+        let Outfit { tools, policy, .. } = &self.shared.outfit;
+        workbench.tools().role(role).policy(policy.clone()).merge(tools.clone())
+    }
+
+    /// An agent that spends from this job's budget, reports to its listeners and can be resumed.
+    ///
+    /// A name that is used again gets a number (`planner`, `planner#2`), so create parallel agents
+    /// in a fixed order. Agents that work at the same time must not change the tree.
+    pub fn agent(&self, name: &str, model: impl Model + 'static, tools: Registry) -> Agent {
+        let agent = Agent::new(model, tools)
+            .budget(self.budget.clone())
+            .compaction(self.compaction())
+            .steered_by(self.shared.outfit.handle.clone())
+            .world(Tree(self.clone()));
+        self.shared.journal.enrol(name, agent)
     }
 
     /// The code that `task` most likely needs, in at most `tokens`, for a prompt.
     pub fn relevant_code(&self, task: &str, tokens: usize) -> String {
-        let packed = Index::build(self.scratch.root()).pack(task, tokens);
-        lock(&self.assemblies).push(packed.accounting.clone());
+        let packed = Index::build(self.scratch().root()).pack(task, tokens);
+        lock(&self.shared.assemblies).push(packed.accounting.clone());
         self.emit(Event::Assembled { accounting: packed.accounting });
         packed.text
     }
 
-    /// An agent that spends from this job's budget and reports to its listener.
-    pub fn agent(&self, model: impl Model + 'static, tools: Registry) -> Agent {
-        Agent::new(model, tools)
-            .budget(self.budget.clone())
-            .compaction(self.compaction())
-            .events(Nested(Arc::clone(&self.events)))
+    /// The lines that may be behind the first failing check, most suspect first. Finding them takes
+    /// another run of the check, and there are none once the tree has changed.
+    pub async fn suspects(&self) -> Result<Vec<Location>, Error> {
+        if self.verifier().first_failure().is_none()
+            || self.snapshot()? != self.scratch().original()
+        {
+            return Ok(Vec::new());
+        }
+        let find = async {
+            let suspects = self.verifier().suspects(self.scratch()).await?;
+            Ok(suspects.into_iter().map(|suspect| suspect.location).collect())
+        };
+        self.recorded("suspects", find).await
     }
 
-    /// Reports an event.
+    /// Runs `step` and records its result, which a resumed run gets without running it again.
+    ///
+    /// Steps of one name are told apart by their order, so one that runs beside others needs its
+    /// subject in its name. A step must leave the tree as it found it. An error is not recorded.
+    pub async fn recorded<T: Serialize + DeserializeOwned>(
+        &self,
+        name: &str,
+        step: impl Future<Output = Result<T, Error>>,
+    ) -> Result<T, Error> {
+        self.shared.journal.recorded(name, step).await
+    }
+
+    /// The tree as it is now.
+    pub fn snapshot(&self) -> Result<Snapshot, Error> {
+        Ok(self.scratch().snapshot()?)
+    }
+
+    /// Puts the tree back as it was. Tell any agent that goes on working.
+    pub fn rollback(&self, snapshot: &Snapshot) -> Result<(), Error> {
+        Ok(self.scratch().restore(snapshot)?)
+    }
+
+    /// All that the run has changed.
+    pub fn patch(&self) -> Result<Patch, Error> {
+        Ok(self.scratch().patch()?)
+    }
+
+    /// Reports an event. A resumed run does not report the same one again.
     pub fn emit(&self, event: Event) {
-        self.events.emit(&event);
+        self.shared.journal.emit(&event);
     }
 
     /// Reports that a stretch of work begins.
@@ -74,47 +199,17 @@ impl Job {
         self.emit(Event::Stage { doing: doing.into() });
     }
 
-    /// Judges the tree as it is now. The same content is never checked twice, and the run will not
-    /// end on a tree that is worse than one assessed here.
-    pub async fn assess(&self) -> Result<Assessment, Error> {
-        let snapshot = self.scratch.snapshot()?;
-        if let Some(known) = self.assessed.of(&snapshot) {
-            self.assessed.make_last(&snapshot);
-            return Ok(known);
-        }
-        if snapshot == self.scratch.original() {
-            return Ok(self.verifier.assess(&self.scratch).await?);
-        }
-        self.stage("running the checks on the changed code");
-        let assessment = self.budget.within(self.verifier.assess(&self.scratch)).await??;
-        self.emit(Event::Assessed { assessment: assessment.clone() });
-        lock(&self.assessed.0).push((snapshot, assessment.clone()));
-        Ok(assessment)
-    }
-
-    /// Goes back to the best tree assessed so far if the present one is worse or unjudged, and
-    /// returns the assessment of the tree that is left.
-    pub(crate) fn settle(&self) -> Result<Option<Assessment>, Error> {
-        let merit = |it: &Assessment| (it.verdict, it.evidence.fixed.len());
-        let present = self.assessed.of(&self.scratch.snapshot()?);
-        let best = lock(&self.assessed.0).iter().max_by_key(|(_, it)| merit(it)).cloned();
-        match best {
-            Some((snapshot, best))
-                if best.verdict != Verdict::Failed
-                    && present.as_ref().is_none_or(|present| merit(present) < merit(&best)) =>
-            {
-                self.stage("going back to an earlier, better patch");
-                self.scratch.restore(&snapshot)?;
-                Ok(Some(best))
-            }
-            _ => Ok(present),
-        }
+    /// Reports a warning, which also reaches the outcome however the run ends.
+    pub fn warn(&self, message: impl Into<String>) {
+        let message = message.into();
+        lock(&self.shared.warnings).push(message.clone());
+        self.emit(Event::Warned { message });
     }
 
     /// How much of the code that was put in prompts lay in the files that `patch` touches.
     pub(crate) fn context_use(&self, patch: &Patch) -> ContextUse {
         let is_patched = |path: &str| patch.files().iter().any(|it| it.path() == Path::new(path));
-        let assemblies = lock(&self.assemblies);
+        let assemblies = lock(&self.shared.assemblies);
         ContextUse {
             tokens: assemblies.iter().map(|it| it.tokens).sum(),
             in_patched_files: assemblies.iter().map(|it| it.included_in(is_patched)).sum(),
@@ -122,25 +217,7 @@ impl Job {
     }
 }
 
-/// Each tree that the checks have judged, with the one last asked about at the end. Clones share the list.
-#[derive(Clone, Default)]
-pub(crate) struct Assessed(Arc<Mutex<Vec<(Snapshot, Assessment)>>>);
-
-impl Assessed {
-    pub(crate) fn last(&self) -> Option<Assessment> {
-        lock(&self.0).last().map(|(_, assessment)| assessment.clone())
-    }
-
-    fn make_last(&self, snapshot: &Snapshot) {
-        lock(&self.0).sort_by_key(|(seen, _)| seen == snapshot);
-    }
-
-    fn of(&self, snapshot: &Snapshot) -> Option<Assessment> {
-        lock(&self.0).iter().find(|(seen, _)| seen == snapshot).map(|(_, it)| it.clone())
-    }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -148,20 +225,7 @@ impl std::fmt::Debug for Job {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("Job")
             .field("goal", &self.goal)
-            .field("scratch", &self.scratch)
+            .field("scratch", self.scratch())
             .finish_non_exhaustive()
-    }
-}
-
-/// Passes an agent's events on as the run's.
-struct Nested(Arc<dyn EventSink<Event>>);
-
-impl EventSink for Nested {
-    fn emit(&self, event: &jig_agent::Event) {
-        self.0.emit(&Event::Agent(event.clone()));
-    }
-
-    fn delta(&self, delta: Delta<'_>) {
-        self.0.delta(delta);
     }
 }

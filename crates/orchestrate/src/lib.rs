@@ -33,24 +33,31 @@
 //! # }
 //! ```
 
+mod candidates;
 mod error;
 mod event;
+mod execute;
 mod goal;
 mod job;
+mod journal;
 mod memory;
 mod outcome;
 mod pinpoint;
+mod recording;
 mod run;
 pub mod settings;
 mod strategies;
 mod strategy;
+mod text;
+mod world;
 
 pub use error::Error;
-pub use event::Event;
+pub use event::{Event, FollowUp};
 pub use goal::is_question;
 pub use job::Job;
 pub use outcome::{ContextUse, Outcome, Status};
 pub use pinpoint::Pinpoint;
+pub use recording::Recording;
 pub use run::Run;
 pub use strategies::*;
 pub use strategy::{Conclusion, Strategy};

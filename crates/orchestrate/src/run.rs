@@ -1,28 +1,44 @@
+use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Instant;
 
-use jig_agent::{Budget, EventSink, Limits};
-use jig_llm::ErrorKind;
-use jig_sandbox::{Patch, Sandbox, Scratch};
-use jig_verify::{Assessment, Check, Verdict, Verifier};
+use jig_agent::{Budget, EventSink, Handle, Limits, Trace};
+use jig_sandbox::{Sandbox, Scratch};
+use jig_tools::{Policy, Registry, Workbench};
+use jig_verify::Check;
+use serde_json::Value;
 
-use crate::{Conclusion, Error, Event, Job, Outcome, Status, Strategy};
+use crate::job::Outfit;
+use crate::{Error, Event, FollowUp, Recording};
 
 /// One attempt at a goal, from the first run of the checks to the patch.
 #[must_use]
 pub struct Run {
-    goal: String,
-    scratch: Arc<Scratch>,
-    sandbox: Arc<dyn Sandbox>,
-    checks: Vec<Arc<dyn Check>>,
-    budget: Budget,
-    events: Arc<dyn EventSink<Event>>,
+    pub(crate) goal: String,
+    pub(crate) scratch: Arc<Scratch>,
+    pub(crate) sandbox: Arc<dyn Sandbox>,
+    pub(crate) checks: Vec<Arc<dyn Check>>,
+    pub(crate) budget: Budget,
+    pub(crate) outfit: Outfit,
+    pub(crate) sinks: Vec<Arc<dyn EventSink<Event>>>,
+    pub(crate) trace: Option<PathBuf>,
+    pub(crate) settings: Value,
+    pub(crate) past: Past,
+    pub(crate) follows: Option<FollowUp>,
 }
 
-/// What is left when the work ends, before it is given a status.
-struct Ending {
-    result: Result<Conclusion, Error>,
-    assessment: Option<Assessment>,
+pub(crate) enum Past {
+    None,
+    Resumed(Recording),
+    Replayed(Recording),
+}
+
+impl Past {
+    pub(crate) fn recording(&self) -> Option<&Recording> {
+        match self {
+            Self::None => None,
+            Self::Resumed(recording) | Self::Replayed(recording) => Some(recording),
+        }
+    }
 }
 
 impl Run {
@@ -32,13 +48,21 @@ impl Run {
         scratch: impl Into<Arc<Scratch>>,
         sandbox: Arc<dyn Sandbox>,
     ) -> Self {
+        let scratch = scratch.into();
+        let workbench = Workbench::new(Arc::clone(&scratch), Arc::clone(&sandbox));
+        let (tools, policy, standing, handle) = Default::default();
         Self {
             goal: goal.into(),
-            scratch: scratch.into(),
+            scratch,
             sandbox,
             checks: Vec::new(),
             budget: Budget::new(Limits::default()),
-            events: Arc::new(|_: &Event| {}),
+            outfit: Outfit { workbench, tools, policy, standing, handle },
+            sinks: Vec::new(),
+            trace: None,
+            settings: Value::Null,
+            past: Past::None,
+            follows: None,
         }
     }
 
@@ -53,120 +77,95 @@ impl Run {
         Self { budget, ..self }
     }
 
-    /// Reports every step to `sink`.
-    pub fn events(self, sink: impl EventSink<Event> + 'static) -> Self {
-        Self { events: Arc::new(sink), ..self }
+    /// Adjusts the built-in tools, such as their gates or their view of a file.
+    pub fn workbench(mut self, adjust: impl FnOnce(Workbench) -> Workbench) -> Self {
+        self.outfit.workbench = adjust(self.outfit.workbench);
+        self
     }
 
-    /// Runs the checks, lets `strategy` work, and judges what it leaves.
+    /// Adds tools beside the built-in ones. Their approver, if they have one, serves for all.
+    pub fn tools(mut self, tools: Registry) -> Self {
+        self.outfit.tools = self.outfit.tools.merge(tools);
+        self
+    }
+
+    /// Says which role may call which tool.
+    pub fn policy(mut self, policy: Policy) -> Self {
+        self.outfit.policy = policy;
+        self
+    }
+
+    /// Sets text for the end of each system prompt, such as an index of skills.
+    pub fn standing(mut self, text: impl Into<String>) -> Self {
+        self.outfit.standing = text.into();
+        self
+    }
+
+    /// Passes what the user says to `handle` on to the agent that takes the next step.
+    pub fn steered_by(mut self, handle: Handle) -> Self {
+        self.outfit.handle = handle;
+        self
+    }
+
+    /// Adds a listener for every step.
+    pub fn events(mut self, sink: impl EventSink<Event> + 'static) -> Self {
+        self.sinks.push(Arc::new(sink));
+        self
+    }
+
+    /// Writes every step to `trace`, before any listener hears of it.
+    pub fn trace(mut self, trace: Trace) -> Self {
+        self.trace = Some(trace.path().to_owned());
+        self.sinks.insert(0, Arc::new(trace));
+        self
+    }
+
+    /// Stores `settings` at the start of the trace, for whoever sets the run up again.
+    pub fn settings(self, settings: Value) -> Self {
+        Self { settings, ..self }
+    }
+
+    /// Goes on with a run that was killed or stopped. Set this one up with the same goal, checks and
+    /// strategy, and give it the [reopened](Recording::reopen) trace.
     ///
-    /// Fails only if the checks cannot be started or the scratch tree cannot be read. Any other
-    /// error is in [`Outcome::error`], beside the work done until then.
-    pub async fn execute(self, strategy: &dyn Strategy) -> Result<Outcome, Error> {
-        let started = Instant::now();
-        self.events.emit(&Event::Started {
-            goal: self.goal.clone(),
-            root: self.scratch.origin().to_string_lossy().into_owned(),
-            strategy: strategy.name().to_owned(),
-            sandbox: self.sandbox.name().to_owned(),
-            checks: self.checks.iter().map(|check| check.name().to_owned()).collect(),
-        });
-        let (ending, job) = match self.budget.within(self.start()).await {
-            Ok(job) => {
-                let job = job?;
-                (work(&job, strategy).await?, Some(job))
-            }
-            Err(stop) => (Ending { result: Err(stop.into()), assessment: None }, None),
-        };
-        let (patch, usage) = (self.scratch.patch()?, self.budget.usage());
-        let context = job.map(|job| job.context_use(&patch)).unwrap_or_default();
-        let (status, reason) = ending.status(&patch);
-        let finished = Event::Finished {
-            status,
-            reason: reason.clone(),
-            patch: patch.to_string(),
-            usage,
-            context,
-        };
-        self.events.emit(&finished);
-        let Ending { result, assessment } = ending;
-        let (conclusion, error) =
-            result.map_or_else(|error| (Conclusion::default(), Some(error)), |it| (it, None));
-        Ok(Outcome {
-            status,
-            reason,
-            patch,
-            assessment,
-            conclusion,
-            error,
-            usage,
-            context,
-            duration: started.elapsed(),
-        })
+    /// The strategy starts again and is fed the record, so no recorded model call, command or check
+    /// runs twice, and what was spent counts against the budget. [`execute`](Self::execute) fails
+    /// with [`Error::Recording`] if the project has changed.
+    pub fn resume(self, recording: Recording) -> Self {
+        Self { follows: recording.follows().cloned(), past: Past::Resumed(recording), ..self }
     }
 
-    async fn start(&self) -> Result<Job, Error> {
-        if !self.checks.is_empty() {
-            self.events
-                .emit(&Event::Stage { doing: "running the checks on the original code".into() });
-        }
-        let verifier =
-            Verifier::start(self.checks.clone(), Arc::clone(&self.sandbox), &self.scratch).await?;
-        for report in verifier.baseline() {
-            self.events.emit(&Event::Baseline {
-                check: report.check.clone(),
-                outcome: report.outcome.clone(),
-                tests: report.tests.len(),
-                failing: report.failures().map(|test| test.id.clone()).collect(),
-            });
-        }
-        Ok(Job {
-            goal: self.goal.clone(),
-            scratch: Arc::clone(&self.scratch),
-            sandbox: Arc::clone(&self.sandbox),
-            verifier,
-            budget: self.budget.clone(),
-            events: Arc::clone(&self.events),
-            assessed: Default::default(),
-            assemblies: Default::default(),
-        })
+    /// Takes a finished run's steps again from its record alone: the strategy's models are never
+    /// asked. Listeners get the recorded events. [`execute`](Self::execute) fails with
+    /// [`Error::Recording`] unless the strategy arrives at the same patch.
+    pub fn replay(self, recording: Recording) -> Self {
+        Self { follows: recording.follows().cloned(), past: Past::Replayed(recording), ..self }
     }
-}
 
-async fn work(job: &Job, strategy: &dyn Strategy) -> Result<Ending, Error> {
-    // The strategy is polled first, so that its agents can give their cancelled calls a result.
-    let result = tokio::select! {
-        biased;
-        result = strategy.work(job) => result,
-        stop = job.budget.stopped() => Err(stop.into()),
-    };
-    // Work that was cut short is judged too, unless there is no time left for that.
-    let assessed = job.assess().await;
-    Ok(Ending { result: result.and_then(|it| assessed.map(|_| it)), assessment: job.settle()? })
-}
-
-impl Ending {
-    fn status(&self, patch: &Patch) -> (Status, String) {
-        let (status, reason) = match (&self.result, &self.assessment) {
-            (Err(error @ Error::Stopped(_)), _) => return (Status::Stopped, error.to_string()),
-            (Err(Error::Model(error)), _) if error.kind() == ErrorKind::ContextOverflow => {
-                return (Status::Stopped, error.to_string());
-            }
-            (Err(error), _) => return (Status::Failed, error.to_string()),
-            (Ok(Conclusion { stop: Some(stop), .. }), _) => {
-                return (Status::Stopped, stop.to_string());
-            }
-            (Ok(_), Some(assessment)) if !patch.is_empty() => match assessment.verdict {
-                Verdict::Verified => (Status::Verified, assessment.reason.as_str()),
-                Verdict::Unverified => (Status::Unverified, assessment.reason.as_str()),
-                Verdict::Failed => (Status::Failed, assessment.reason.as_str()),
-            },
-            (Ok(conclusion), _) if conclusion.is_answer => {
-                (Status::Answered, "the goal was a question, and nothing was changed")
-            }
-            (Ok(_), _) => (Status::Failed, "nothing was changed"),
-        };
-        (status, reason.to_owned())
+    /// Starts from a finished run's patch, and tells the strategy the user's `feedback` on it. This
+    /// is a new run with a budget and a trace of its own, and its patch includes the earlier one.
+    ///
+    /// Fails if that run has not finished, or if a file that it patched has changed since.
+    pub fn follow_up(
+        self,
+        earlier: &Recording,
+        feedback: impl Into<String>,
+    ) -> Result<Self, Error> {
+        let patch = earlier.patch()?;
+        // Tried now, so that a refusal comes before the checks have been waited for.
+        self.scratch.reset_to(&patch).map_err(|error| match error {
+            jig_sandbox::Error::Conflict { .. } => Error::Recording(
+                "the files that that run patched have changed since; if its patch has been applied, \
+                 start a new run"
+                    .into(),
+            ),
+            other => other.into(),
+        })?;
+        self.scratch.restore(&self.scratch.original())?;
+        let summary = earlier.ending().map(|(.., summary)| summary.to_owned()).unwrap_or_default();
+        let said = earlier.follows().into_iter().flat_map(|it| it.feedback.clone());
+        let feedback = said.chain([feedback.into()]).collect();
+        Ok(Self { follows: Some(FollowUp { patch, summary, feedback }), ..self })
     }
 }
 

@@ -1,10 +1,15 @@
-use async_trait::async_trait;
+use std::sync::Arc;
 
+use async_trait::async_trait;
 use jig_agent::Stop;
 
 use crate::{Error, Job};
 
 /// A way of reaching a goal. Its result is the scratch tree as it leaves it.
+///
+/// A [resumed](crate::Run::resume) run calls [`work`](Self::work) again from the top, and feeds it the
+/// record. So reach models through [`Job::agent`], and put any other step whose result could differ
+/// in [`Job::recorded`].
 #[async_trait]
 pub trait Strategy: Send + Sync {
     /// A short name for people and traces.
@@ -13,6 +18,28 @@ pub trait Strategy: Send + Sync {
     /// Works on `job`. The future is dropped if the run is interrupted, and the tree is then handed
     /// over as it stands.
     async fn work(&self, job: &Job) -> Result<Conclusion, Error>;
+}
+
+#[async_trait]
+impl<S: Strategy + ?Sized> Strategy for Arc<S> {
+    fn name(&self) -> &str {
+        (**self).name()
+    }
+
+    async fn work(&self, job: &Job) -> Result<Conclusion, Error> {
+        (**self).work(job).await
+    }
+}
+
+#[async_trait]
+impl<S: Strategy + ?Sized> Strategy for Box<S> {
+    fn name(&self) -> &str {
+        (**self).name()
+    }
+
+    async fn work(&self, job: &Job) -> Result<Conclusion, Error> {
+        (**self).work(job).await
+    }
 }
 
 /// What a [`Strategy`] has to say when it is done. It has no bearing on a patch's verdict.

@@ -89,7 +89,7 @@ impl Strategy for Direct {
     async fn work(&self, job: &Job) -> Result<Conclusion, Error> {
         job.stage("finding the relevant code");
         let mut agent = job
-            .agent(Arc::clone(&self.model), job.workbench().tools())
+            .agent("direct", Arc::clone(&self.model), job.workbench().tools())
             .instructions(INSTRUCTIONS.trim_end())
             .max_output_tokens(self.max_output_tokens);
         let mut answer = agent.run(self.first_prompt(job).await?).await?;

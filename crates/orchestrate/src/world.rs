@@ -1,0 +1,46 @@
+//! Records what each tool call does to the scratch tree, and redoes it on a resume.
+
+use jig_agent::World;
+use jig_sandbox::Delta;
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::Job;
+
+/// The workbench notes what these have shown, and a strategy may ask it.
+const READERS: &[&str] = &["read_file", "search_text", "find_symbol"];
+
+pub(crate) struct Tree(pub(crate) Job);
+
+impl World for Tree {
+    fn watch(&self) -> Box<dyn FnOnce() -> Option<Value> + Send> {
+        let (job, before) = (self.0.clone(), self.0.snapshot());
+        Box::new(move || {
+            match before.and_then(|before| Ok(before.delta_to(&job.snapshot()?)?)) {
+                Ok(delta) if delta.is_empty() => None,
+                Ok(delta) => serde_json::to_value(delta).ok(),
+                // Stored in place of the change, so that a resume stops here and says why.
+                Err(error) => Some(error.to_string().into()),
+            }
+        })
+    }
+
+    fn redo(&self, change: &Value) -> Result<(), String> {
+        if let Some(why) = change.as_str() {
+            return Err(format!("a change was not recorded: {why}"));
+        }
+        let delta = Delta::deserialize(change).map_err(|error| error.to_string())?;
+        self.0.scratch().advance(&delta).map_err(|error| match error {
+            jig_sandbox::Error::Conflict { paths } => {
+                let paths: Vec<_> = paths.iter().map(|path| path.to_string_lossy()).collect();
+                format!("a recorded change does not fit {}", paths.join(", "))
+            }
+            other => other.to_string(),
+        })
+    }
+
+    fn is_repeated(&self, tool: &str) -> bool {
+        self.0.shared.journal.note_progress();
+        READERS.contains(&tool)
+    }
+}
