@@ -5,7 +5,7 @@
 
 use jig_agent::Agent;
 use jig_llm::{HttpModel, Scripted};
-use jig_tools::{Registry, tool};
+use jig_tools::{Effect, Registry, tool};
 
 #[derive(serde::Deserialize, schemars::JsonSchema)]
 struct Count {
@@ -19,7 +19,8 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
     let count = tool("count", "Counts a letter in a word.", |it: Count| async move {
         Ok(it.word.matches(it.letter).count().to_string())
     });
-    let tools = Registry::new().with(count);
+    // Saying that it only reads lets its calls run together, and lets any role have it.
+    let tools = Registry::new().with(count.with_effect(Effect::Read));
     let mut agent = match std::env::args().nth(1) {
         Some(name) => Agent::new(HttpModel::builder(name).api_key_from_env().build()?, tools),
         None => {

@@ -21,6 +21,15 @@ pub(crate) fn mend(arguments: Value, schema: &Value) -> Result<Value, String> {
     Ok(arguments)
 }
 
+/// Turns `"3"` into `3` in a field that was rejected but that the schema does not describe, as it
+/// does not an alias. Returns whether there was such a field.
+pub(crate) fn unquote(arguments: &mut Value, name: &str, schema: &Value) -> bool {
+    let is_described = properties(schema).is_some_and(|known| known.contains_key(name));
+    let Some(value) = arguments.get_mut(name).filter(|_| !is_described) else { return false };
+    let bare = converted(value, "number").or_else(|| converted(value, "boolean"));
+    bare.map(|bare| *value = bare).is_some()
+}
+
 /// The error for arguments that do not fit, which also says what would.
 pub(crate) fn rejected(tool: &str, problem: &str, schema: &Value) -> Error {
     Error::malformed(format!("bad arguments for {tool}: {problem}. It takes {}", usage(schema)))
@@ -141,6 +150,7 @@ fn converted(value: &Value, wanted: &str) -> Option<Value> {
         ("string", Value::Bool(flag)) => Some(flag.to_string().into()),
         ("object", Value::String(_)) => parsed().filter(Value::is_object),
         ("array", Value::Null | Value::Array(_)) => None,
+        ("array", Value::String(text)) if text.is_empty() => Some(Value::Array(Vec::new())),
         // A list that does not parse is a broken list, not one item.
         ("array", Value::String(text)) if text.trim_start().starts_with('[') => parsed(),
         ("array", one) => Some(Value::Array(vec![one.clone()])),

@@ -65,6 +65,11 @@ impl Error {
     pub fn cause(&self) -> Option<&str> {
         self.cause.as_deref()
     }
+
+    #[cfg(feature = "coding")]
+    pub(crate) fn reworded(self, reword: impl FnOnce(&str) -> String) -> Self {
+        Self { message: reword(&self.message), ..self }
+    }
 }
 
 impl std::fmt::Display for Error {

@@ -25,7 +25,12 @@
 //! # }
 //! ```
 //!
-//! The `coding` feature, off by default, adds `Workbench`: tools that read, edit and run a project.
+//! | Feature, off by default | Adds |
+//! | --- | --- |
+//! | `coding` | `Workbench`: tools that read, edit and run a project |
+//! | `mcp` | The tools of MCP servers |
+//! | `skills` | Skills, and the tools that read and write them |
+//! | `web` | Fetching pages and searching the web |
 
 mod arguments;
 mod call;
@@ -47,7 +52,7 @@ pub mod web;
 
 pub use call::Call;
 #[cfg(feature = "coding")]
-pub use coding::Workbench;
+pub use coding::{View, Workbench};
 pub use error::{Error, ErrorKind};
 pub use policy::{Approval, Approver, Permission, Policy, Role};
 pub use registry::Registry;

@@ -177,7 +177,7 @@ pub struct Approval {
 /// Decides the calls that a [`Policy`] marks [`Permission::Ask`]. Any `Fn(&Approval) -> bool` is one.
 ///
 /// The calls of a turn are asked about one at a time, and the wait does not count against a
-/// tool's time limit.
+/// tool's time limit. It runs in the caller's task, so a prompt should await and not block.
 #[async_trait]
 pub trait Approver: Send + Sync {
     /// Whether this one call may run.

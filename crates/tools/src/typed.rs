@@ -54,7 +54,7 @@ where
     O: Into<Output>,
 {
     let start = move |tool: &FnTool, arguments: Value, call| {
-        let (arguments, ignored) = tool.parse(&arguments)?;
+        let (arguments, ignored) = tool.parse(arguments)?;
         let running = run(arguments, call);
         Ok((async move { running.await.map(Into::into) }.boxed(), ignored))
     };
@@ -97,12 +97,19 @@ impl FnTool {
         self
     }
 
-    fn parse<A: DeserializeOwned>(&self, arguments: &Value) -> Result<(A, Vec<String>), Error> {
-        let mut ignored = Vec::new();
-        let mut note = |path: serde_ignored::Path<'_>| ignored.push(path.to_string());
-        let parsed = serde_path_to_error::deserialize(serde_ignored::Deserializer::new(
-            arguments, &mut note,
-        ));
+    fn parse<A: DeserializeOwned>(&self, mut arguments: Value) -> Result<(A, Vec<String>), Error> {
+        let (parsed, ignored) = loop {
+            let mut ignored = Vec::new();
+            let mut note = |path: serde_ignored::Path<'_>| ignored.push(path.to_string());
+            let watched = serde_ignored::Deserializer::new(&arguments, &mut note);
+            let parsed = serde_path_to_error::deserialize(watched);
+            let at_fault = parsed.as_ref().err().map(|error| error.path().to_string());
+            if !at_fault
+                .is_some_and(|name| arguments::unquote(&mut arguments, &name, &self.parameters))
+            {
+                break (parsed, ignored);
+            }
+        };
         // Running without an option that was only misspelt could do what the model ruled out.
         let misspelt = ignored.iter().find_map(|name| {
             let known = arguments::properties(&self.parameters)?.keys().map(String::as_str);

@@ -1,26 +1,150 @@
-use std::time::Duration;
+//! `run_command` and `run_checks`.
 
-use jig_sandbox::Command;
+use std::collections::VecDeque;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
+
+use jig_sandbox::{Command, Exit, Scratch, Snapshot};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::Workbench;
-use crate::Error;
+use super::{Workbench, Workshop, lock};
+use crate::{Call, Error, ErrorKind, names};
 
-pub(super) const DESCRIPTION: &str = "Run a shell command in the project's root folder.";
-
-const TIMEOUT: Duration = Duration::from_secs(300);
 const MOST_BYTES: usize = 6_000;
+const MOST_KEPT_OUTPUTS: usize = 16;
+/// Kept output is wrapped to this width, so that paging reaches all of it.
+const KEPT_LINE_BYTES: usize = 1_000;
+const OUTPUT_PREFIX: &str = "output:";
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Arguments {
+    #[serde(alias = "cmd")]
     command: String,
 }
 
-pub(super) async fn run(bench: Workbench, arguments: Arguments) -> Result<String, Error> {
-    let command = Command::shell(arguments.command).timeout(TIMEOUT);
-    let output = bench.sandbox.run(&bench.scratch, &command).await?;
-    let text = jig_sandbox::excerpt(&bench.scratch.relativize(&output.text), MOST_BYTES);
-    let shown = format!("{text}\n[{}]", output.exit).trim_start_matches('\n').to_owned();
-    if output.exit.success() { Ok(shown) } else { Err(Error::new(shown)) }
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct NoArguments {}
+
+/// The whole of the latest outputs that were cut, by name.
+pub(super) type Outputs = VecDeque<(String, Arc<str>)>;
+
+pub(super) async fn run(
+    bench: &Workbench,
+    workshop: &Workshop,
+    Arguments { command }: Arguments,
+) -> Result<String, Error> {
+    if command.trim().is_empty() {
+        return Err(Error::malformed("the command is empty").because("arguments"));
+    }
+    let command = Command::shell(command).timeout(bench.command_timeout);
+    match execute(bench, workshop, &command, MOST_BYTES).await? {
+        (exit, report) if exit.success() => Ok(report),
+        (Exit::TimedOut, report) => Err(Error::of(ErrorKind::TimedOut, report)),
+        (_, report) => Err(Error::new(report).because("exit")),
+    }
+}
+
+/// A check that fails is what the reviewer asked to know, so it is no error.
+pub(super) async fn run_checks(
+    bench: &Workbench,
+    workshop: &Workshop,
+    call: &Call,
+) -> Result<String, Error> {
+    let _unwritten = Rollback { to: workshop.scratch.snapshot()?, scratch: &workshop.scratch };
+    let share = (MOST_BYTES / bench.checks.len().max(1)).max(MOST_BYTES / 4);
+    let mut reports = Vec::new();
+    for check in &bench.checks {
+        let words =
+            [check.get_program()].into_iter().chain(check.get_args().iter().map(|it| &**it));
+        let line = Vec::from_iter(words.map(|word| word.to_string_lossy())).join(" ");
+        let line = names::shortened(&workshop.scratch.relativize(&line), 200);
+        call.progress(&line);
+        let report = match execute(bench, workshop, &check.clone().trusted(), share).await {
+            Ok((_, report)) => report,
+            Err(error) => {
+                format!("[could not run: {}]", workshop.scratch.relativize(&error.to_string()))
+            }
+        };
+        reports.push(format!("$ {line}\n{report}"));
+    }
+    Ok(reports.join("\n"))
+}
+
+/// Undoes what checks write, as a formatter does, even if they are cancelled.
+struct Rollback<'a> {
+    scratch: &'a Scratch,
+    to: Snapshot,
+}
+
+impl Drop for Rollback<'_> {
+    fn drop(&mut self) {
+        // Whatever could not be undone shows in the patch, where it is judged.
+        let _ = self.scratch.restore(&self.to);
+    }
+}
+
+async fn execute(
+    bench: &Workbench,
+    Workshop { scratch, sandbox }: &Workshop,
+    command: &Command,
+    most_bytes: usize,
+) -> Result<(Exit, String), Error> {
+    let output = sandbox.run(scratch, command).await.map_err(|error| match error {
+        jig_sandbox::Error::NotAllowed { .. } => {
+            Error::refused(error.to_string()).because("command")
+        }
+        other => other.into(),
+    })?;
+    let grant = (!output.exit.success()).then(|| sandbox.missing_grant(scratch, &output.text));
+    let text = bench.redacted(scratch.relativize(&output.text));
+    let mut report = vec![jig_sandbox::excerpt(&text, most_bytes)];
+    if text.trim_end().len() > most_bytes {
+        let (name, lines) = bench.keep_output(&text);
+        report.push(format!("[cut; read_file with path \"{name}\" shows all {lines} lines]"));
+    }
+    report.extend(grant.flatten().map(|grant| {
+        let grant = scratch.relativize(&grant.to_string());
+        format!("[the sandbox seems to have blocked this. Do without, or tell the user it needs {grant}]")
+    }));
+    report.push(match output.exit {
+        Exit::TimedOut => format!("[timed out after {:?}]", command.get_timeout()),
+        exit => format!("[{exit}]"),
+    });
+    report.retain(|part| !part.is_empty());
+    Ok((output.exit, report.join("\n")))
+}
+
+impl Workbench {
+    /// The name comes from the text, not from a counter that a resumed run would start again.
+    fn keep_output(&self, text: &str) -> (String, usize) {
+        let mut wrapped = String::with_capacity(text.len());
+        for mut line in text.trim_end().lines() {
+            loop {
+                let (start, rest) = line.split_at(line.floor_char_boundary(KEPT_LINE_BYTES));
+                wrapped.extend([start, "\n"]);
+                line = rest;
+                if line.is_empty() {
+                    break;
+                }
+            }
+        }
+        let mut hasher = DefaultHasher::new();
+        wrapped.hash(&mut hasher);
+        let name = format!("{OUTPUT_PREFIX}{:06x}", hasher.finish() & 0xFF_FFFF);
+        let (mut outputs, lines) = (lock(&self.outputs), wrapped.lines().count());
+        outputs.retain(|(other, _)| *other != name);
+        outputs.push_front((name.clone(), wrapped.into()));
+        outputs.truncate(MOST_KEPT_OUTPUTS);
+        (name, lines)
+    }
+
+    /// The output that `path` names. Nothing if it is an ordinary path.
+    pub(super) fn kept_output(&self, path: &str) -> Option<Result<Arc<str>, Error>> {
+        let key = path.strip_prefix(OUTPUT_PREFIX).filter(|_| self.workshop.is_some())?;
+        let kept = lock(&self.outputs).iter().find(|(name, _)| name == path).map(|it| it.1.clone());
+        let gone =
+            || Error::new("that output is not kept. Run the command again").because("missing");
+        key.chars().all(|digit| digit.is_ascii_hexdigit()).then(|| kept.ok_or_else(gone))
+    }
 }

@@ -1,93 +1,183 @@
-use jig_edit::gate::{Objection, Subject};
-use jig_edit::{Edit, Hunk, Resolved, Resolver};
-use jig_files::Text;
-use schemars::JsonSchema;
+//! `edit_file`, `create_file` and `delete_file`.
+
+use std::marker::PhantomData;
+
+use jig_edit::{Action, Operation, Reply};
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
+use serde_json::{Map, Value};
 
-use super::Workbench;
-use crate::Error;
+use super::access::file_error;
+use super::write::unchanged;
+use super::{View, Workbench, lock};
+use crate::{Call, Error};
 
-pub(super) const EDIT_DESCRIPTION: &str = "Replace text that occurs once in a file.";
-pub(super) const CREATE_DESCRIPTION: &str = "Create a new file.";
+/// Keys under which models put an edit that is written as text, such as a diff.
+const TEXT_KEYS: [&str; 4] = ["edit", "edits", "input", "changes"];
 
-#[derive(Deserialize, JsonSchema)]
-#[schemars(extend("required" = ["path", "old_string", "new_string"]))]
-pub(super) struct EditArguments {
-    path: String,
-    /// Copied from the file, without the `LINE|` prefixes.
-    old_string: Option<String>,
-    new_string: Option<String>,
-    replace_all: Option<bool>,
-    // A numbered edit is accepted but not offered: one form at a time confuses a weak model less.
-    #[schemars(skip)]
-    old: Option<Vec<String>>,
-    #[schemars(skip)]
-    new: Option<Vec<String>>,
+/// Any edit that jig-edit reads. Only the form `F` is offered: one confuses a weak model less.
+#[derive(Deserialize)]
+#[serde(transparent, bound = "")]
+pub(super) struct EditArguments<F> {
+    fields: Map<String, Value>,
+    #[serde(skip)]
+    form: PhantomData<F>,
+}
+
+pub(super) struct Quoted;
+pub(super) struct Numbered;
+
+impl JsonSchema for EditArguments<Quoted> {
+    fn schema_name() -> std::borrow::Cow<'static, str> {
+        "Quoted".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        let (text, flag) = (json_schema!({"type": "string"}), json_schema!({"type": "boolean"}));
+        json_schema!({
+            "type": "object",
+            "properties": {"path": text, "old_string": text, "new_string": text, "replace_all": flag},
+            "required": ["path", "old_string", "new_string"],
+        })
+    }
+}
+
+impl JsonSchema for EditArguments<Numbered> {
+    fn schema_name() -> std::borrow::Cow<'static, str> {
+        "Numbered".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        let text = json_schema!({"type": "string"});
+        let lines = json_schema!({"type": "array", "items": text});
+        json_schema!({
+            "type": "object",
+            "properties": {"path": text, "old": lines, "new": lines},
+            "required": ["path", "old", "new"],
+        })
+    }
 }
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct CreateArguments {
+    #[serde(alias = "file_path", alias = "file", alias = "filename")]
     path: String,
+    #[serde(alias = "contents", alias = "file_text", alias = "text")]
     content: String,
     overwrite: Option<bool>,
 }
 
-pub(super) fn edit(bench: &Workbench, arguments: EditArguments) -> Result<String, Error> {
-    let path = bench.permitted(&arguments.path)?;
-    let hunk = match arguments {
-        EditArguments { old_string: Some(old), new_string: Some(new), replace_all, .. } => {
-            let hunk = Hunk::replace(old, new);
-            if replace_all == Some(true) { hunk.all() } else { hunk }
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)] // A range of lines must not cost the whole file.
+#[schemars(!deny_unknown_fields)]
+pub(super) struct DeleteArguments {
+    #[serde(alias = "file_path", alias = "file", alias = "filename")]
+    path: String,
+}
+
+pub(super) fn edit<F>(
+    bench: &Workbench,
+    EditArguments { mut fields, .. }: EditArguments<F>,
+    call: &Call,
+) -> Result<String, Error> {
+    let is_text =
+        |value: &Value| value.as_str().is_some_and(|it| !it.trim().starts_with(['{', '[']));
+    if let Some(key) = TEXT_KEYS.iter().find(|key| fields.get(**key).is_some_and(is_text))
+        && !fields.contains_key("patch")
+        && let Some(text) = fields.shift_remove(*key)
+    {
+        fields.insert("patch".into(), text);
+    }
+    let overwrites = fields.get("overwrite").is_some_and(|it| it == true);
+    // `<` is escaped so that text within the edit cannot pass for a model's own reasoning tags.
+    let json = Value::Object(fields).to_string().replace('<', "\\u003c");
+    let mut operations = match Reply::parse(&json) {
+        Ok(reply) => reply.operations().to_vec(),
+        Err(jig_edit::Error::NoEdit) => return Err(no_edit(bench.view)),
+        Err(error) => return Err(bench.refusal(&error)),
+    };
+    if operations.iter().any(|operation| operation.path.trim().is_empty()) {
+        return Err(no_edit(bench.view));
+    }
+    // Weak models send just the new lines as `content`, so it must look like the whole file.
+    let mut is_whole = false;
+    for Operation { action, .. } in &mut operations {
+        if let (Action::Write(text), false) = (&mut *action, overwrites) {
+            (*action, is_whole) = (Action::Show(std::mem::take(text)), true);
         }
-        EditArguments { old: Some(old), new: Some(new), .. } => Hunk::numbered(&old, &new)?,
-        _ => return Err(Error::new("nothing changed: give both old_string and new_string")),
-    };
-    let text = bench.open(&path)?;
-    let Resolved { edit, recovered, .. } = Resolver::new(&path, text.as_str()).resolve(&[hunk])?;
-    let warnings = write(bench, &path, &text, &edit)?;
-    let slips: Vec<String> = recovered.iter().map(ToString::to_string).collect();
-    let note = if slips.is_empty() {
-        String::new()
-    } else {
-        format!(" (recovered from {})", slips.join(", "))
-    };
-    Ok(format!("Edited {path}{note}. It now reads:\n{}{}", edit.excerpt(), listed(&warnings)))
+    }
+    let first = operations.first().and_then(|first| bench.permitted(&first.path).ok());
+    let is_one_file = operations.windows(2).all(|pair| matches!(pair, [a, b] if a.path == b.path));
+    let edits_only = operations.iter().all(|operation| operation.action.hunk().is_some());
+    bench.apply(operations, call).map_err(|error| {
+        let Some(name) = first.filter(|_| is_one_file && error.cause() == Some("file")) else {
+            return error;
+        };
+        let exists = bench.root.path().join(&name).exists();
+        if edits_only && !exists {
+            unchanged(Error::refused(bench.missing(&name).to_string()).because("missing"))
+        } else if is_whole && bench.root.read_text(&name).is_ok() {
+            // jig-edit's own advice is to send `content`, which is what was just sent.
+            let (form, whole) = (form(bench.view), "create_file with overwrite");
+            let message =
+                format!("this does not look like the whole of {name}. Give {form}, or use {whole}");
+            unchanged(Error::refused(message).because("excerpt"))
+        } else {
+            error
+        }
+    })
 }
 
-pub(super) fn create(bench: &Workbench, arguments: CreateArguments) -> Result<String, Error> {
-    let path = bench.permitted(&arguments.path)?;
-    let existing = match bench.root().read_text(&path) {
-        Err(jig_files::Error::NotFound { .. }) => Text::new(String::new()),
-        other => other?,
+fn form(view: View) -> &'static str {
+    match view {
+        View::Plain => "path, old_string and new_string",
+        View::Indents => "path, old and new",
+    }
+}
+
+fn no_edit(view: View) -> Error {
+    let message = format!("give {}; or a diff as `patch`", form(view));
+    unchanged(Error::malformed(message).because("no_edit"))
+}
+
+pub(super) fn create(
+    bench: &Workbench,
+    CreateArguments { path, content, overwrite }: CreateArguments,
+    call: &Call,
+) -> Result<String, Error> {
+    let name = bench.permitted(&path).map_err(unchanged)?;
+    if overwrite == Some(true) {
+        return bench.apply(vec![Operation::new(path, Action::Write(content))], call);
+    }
+    let is_taken = |old: &str| !old.trim().is_empty() && old != content;
+    if bench.root.read_text(&name).is_ok_and(|old| is_taken(old.as_str())) {
+        let advice = "Use edit_file, or set overwrite to replace all of it";
+        return Err(unchanged(
+            Error::refused(format!("{name} exists. {advice}")).because("exists"),
+        ));
+    }
+    bench.apply(vec![Operation::new(path, Action::Create(content))], call)
+}
+
+/// This does not go through jig-edit, which reads a file as text before it deletes it.
+pub(super) fn delete(
+    bench: &Workbench,
+    DeleteArguments { path }: DeleteArguments,
+    call: &Call,
+) -> Result<String, Error> {
+    let target = bench.permitted(&path).map_err(unchanged)?;
+    let (path, mut files) = (bench.spelled(&path), bench.root.transaction());
+    let failed = |error| match error {
+        jig_files::Error::NotFound { .. } => unchanged(bench.missing(&target)),
+        other => unchanged(file_error(other)),
     };
-    if !existing.as_str().is_empty() && arguments.overwrite != Some(true) {
-        return Err(Error::new(format!(
-            "nothing changed: {path} exists. Use edit_file, or set overwrite to replace all of it"
-        )));
+    let name = files.read_link(&path).map_err(failed)?.map_or(target.clone(), |(link, _)| link);
+    bench.access.check(&name).map_err(unchanged)?;
+    files.remove(&path).map_err(failed)?;
+    if let Some(drift) = bench.drift(&name) {
+        return Err(bench.stale(&name, &drift));
     }
-    let edit = Edit::between(existing.as_str(), arguments.content);
-    let warnings = write(bench, &path, &existing, &edit)?;
-    Ok(format!("Wrote {path}, {} line(s).{}", edit.new_text().lines().count(), listed(&warnings)))
-}
-
-fn listed(warnings: &[Objection]) -> String {
-    warnings.iter().map(|warning| format!("\nWarning: {warning}")).collect()
-}
-
-fn write(bench: &Workbench, path: &str, old: &Text, edit: &Edit) -> Result<Vec<Objection>, Error> {
-    let passed = bench.gates.check(&Subject::new(path, edit)).map_err(jig_edit::Error::from)?;
-    let (before, existed) = (bench.scratch.snapshot()?, bench.root().resolve(path)?.exists());
-    bench.root().write_text(path, &old.with_content(edit.new_text().to_owned()))?;
-    if bench.scratch.snapshot()? != before || existed && edit.new_text() == old.as_str() {
-        return Ok(passed.warnings);
-    }
-    // The checks would see this change and the user would not get it.
-    if existed {
-        bench.root().write_text(path, old)?;
-    } else {
-        std::fs::remove_file(bench.root().resolve(path)?)?;
-    }
-    Err(Error::new(format!(
-        "nothing changed: the project ignores {path}, so no patch can hold it. Use another file"
-    )))
+    bench.commit([name.as_str()].into_iter(), call, || files.commit())?;
+    lock(&bench.seen).forget(&name);
+    Ok(format!("Deleted {name}."))
 }

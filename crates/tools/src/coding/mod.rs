@@ -1,43 +1,105 @@
 //! The built-in tools for working on a project.
 
+mod access;
 mod command;
 mod edit;
+mod list;
+mod outline;
 mod read;
+mod redact;
 mod search;
+mod seen;
+mod stale;
+mod symbol;
+mod toolset;
+mod view;
+mod write;
 
-use std::sync::Arc;
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
+use jig_context::Index;
 use jig_edit::gate::{Gate, Gates};
-use jig_files::{Root, Text};
-use jig_sandbox::{Sandbox, Scratch};
-use schemars::JsonSchema;
-use serde::Deserialize;
-use serde::de::DeserializeOwned;
+use jig_files::Root;
+use jig_sandbox::{Command, Sandbox, Scratch};
 
-use crate::{Error, Output, Registry, Tool, tool};
+use self::access::Access;
+use self::command::Outputs;
+use self::seen::Seen;
+pub use self::view::View;
 
-const MOST_SUGGESTED_PATHS: usize = 5;
+const COMMAND_TIMEOUT: Duration = Duration::from_secs(300);
 
-/// A scratch tree, and the tools with which a model works on it.
+/// A project's files, and the tools with which a model works on them.
+///
+/// ```
+/// use jig_tools::{Role, Workbench};
+/// use serde_json::json;
+///
+/// # #[tokio::main(flavor = "current_thread")]
+/// # async fn main() -> Result<(), jig_tools::Error> {
+/// let folder = tempfile::tempdir()?;
+/// std::fs::write(folder.path().join("fees.py"), "rate = 2\n")?;
+/// let tools = Workbench::on(jig_files::Root::new(folder.path())?).tools_for(Role::Explorer);
+///
+/// assert_eq!(tools.call("read_file", json!({"path": "fees.py"})).await?.text(), "1|rate = 2\n");
+/// assert!(tools.call("delete_file", json!({"path": "fees.py"})).await.is_err());
+/// # Ok(())
+/// # }
+/// ```
+///
+/// It remembers what it has shown, and clones share that memory. Give each conversation a
+/// [`fresh`](Self::fresh) one.
 #[derive(Clone)]
 pub struct Workbench {
-    scratch: Arc<Scratch>,
-    sandbox: Arc<dyn Sandbox>,
+    root: Root,
+    workshop: Option<Workshop>,
     gates: Gates,
+    view: View,
+    access: Access,
+    checks: Vec<Command>,
+    command_timeout: Duration,
+    index: Arc<Mutex<Option<Index>>>,
+    seen: Arc<Mutex<Seen>>,
+    outputs: Arc<Mutex<Outputs>>,
 }
 
-#[derive(Deserialize, JsonSchema)]
-struct Finish {
-    /// What you changed, or the answer to the question.
-    #[serde(default)]
-    #[schemars(!default)]
-    summary: String,
+/// Where commands can run.
+#[derive(Clone)]
+struct Workshop {
+    scratch: Arc<Scratch>,
+    sandbox: Arc<dyn Sandbox>,
 }
 
 impl Workbench {
     /// Files are read and written in `scratch`, behind the default gates; commands run in `sandbox`.
     pub fn new(scratch: Arc<Scratch>, sandbox: Arc<dyn Sandbox>) -> Self {
-        Self { scratch, sandbox, gates: Gates::default() }
+        let root = scratch.root().clone();
+        Self { workshop: Some(Workshop { scratch, sandbox }), ..Self::on(root) }
+    }
+
+    /// Only the file tools, which write straight to `root`.
+    pub fn on(root: Root) -> Self {
+        Self {
+            root,
+            workshop: None,
+            gates: Gates::default(),
+            view: View::default(),
+            access: Access::default(),
+            checks: Vec::new(),
+            command_timeout: COMMAND_TIMEOUT,
+            index: Arc::default(),
+            seen: Arc::default(),
+            outputs: Arc::default(),
+        }
+    }
+
+    /// The same files and settings for another conversation, which has been shown nothing.
+    #[must_use]
+    pub fn fresh(&self) -> Self {
+        Self { seen: Arc::default(), outputs: Arc::default(), ..self.clone() }
     }
 
     /// Adds a gate that every edit and new file must pass.
@@ -47,81 +109,61 @@ impl Workbench {
         self
     }
 
-    /// `read_file`, `search_text`, `edit_file`, `create_file`, `run_command` and `finish`.
-    pub fn tools(&self) -> Registry {
-        let bench = self.clone();
-        let run_command = move |arguments| command::run(bench.clone(), arguments);
-        let finish = |arguments: Finish| async { Ok(Output::finish(arguments.summary)) };
-        Registry::new()
-            .with(self.file_tool("read_file", read::DESCRIPTION, read::read))
-            .with(self.file_tool("search_text", search::DESCRIPTION, search::search))
-            .with(self.file_tool("edit_file", edit::EDIT_DESCRIPTION, edit::edit))
-            .with(self.file_tool("create_file", edit::CREATE_DESCRIPTION, edit::create))
-            .with(tool("run_command", command::DESCRIPTION, run_command))
-            .with(tool("finish", "End the task.", finish))
+    /// Replaces the gates.
+    #[must_use]
+    pub fn gates(self, gates: Gates) -> Self {
+        Self { gates, ..self }
     }
 
-    fn file_tool<A: DeserializeOwned + JsonSchema + Send + 'static>(
-        &self,
-        name: &str,
-        description: &str,
-        run: fn(&Self, A) -> Result<String, Error>,
-    ) -> impl Tool + use<A> {
-        let bench = self.clone();
-        tool(name, description, move |arguments| std::future::ready(run(&bench, arguments)))
+    /// Sets how lines are shown, and with that the form of edit that is offered.
+    #[must_use]
+    pub fn view(self, view: View) -> Self {
+        Self { view, ..self }
     }
 
-    fn root(&self) -> &Root {
-        self.scratch.root()
+    /// Opens files that usually hold secrets. Each pattern is a path from the root, a folder, or a
+    /// glob such as `**/*.pem`.
+    #[must_use]
+    pub fn allow_secrets(mut self, patterns: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        patterns.into_iter().for_each(|pattern| self.access.allow_secret(pattern.as_ref()));
+        self
     }
 
-    /// The one name of a file that the model may touch.
-    fn permitted(&self, path: &str) -> Result<String, Error> {
-        let resolved = self.root().relative(path)?;
-        if jig_files::is_secret(path) || jig_files::is_secret(&resolved) {
-            return Err(Error::new(format!("{path} may hold secrets, so it is closed to you")));
-        }
-        Ok(resolved)
+    /// Shuts the file tools out of a file or folder, which need not exist.
+    #[must_use]
+    pub fn close(mut self, path: impl AsRef<str>) -> Self {
+        self.access.close(&self.root, path.as_ref());
+        self
     }
 
-    /// Reads a permitted file. A wrong path is answered with real ones, or the model guesses again.
-    fn open(&self, path: &str) -> Result<Text, Error> {
-        self.root().read_text(path).map_err(|error| {
-            if !matches!(error, jig_files::Error::NotFound { .. }) {
-                return error.into();
-            }
-            let name = path.rsplit('/').next().unwrap_or(path);
-            let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
-            let mut similar = self.root().files();
-            similar.retain(|file| file.contains(stem));
-            similar.sort_by_key(|file| (!file.ends_with(name), file.len()));
-            similar.truncate(MOST_SUGGESTED_PATHS);
-            if similar.is_empty() {
-                Error::new(format!("{error}. Read `.` to list the project's files"))
-            } else {
-                Error::new(format!("{error}. Similar paths: {}", similar.join(", ")))
-            }
-        })
+    /// Sets the commands that a reviewer's `run_checks` runs.
+    #[must_use]
+    pub fn checks(self, checks: impl IntoIterator<Item = Command>) -> Self {
+        Self { checks: checks.into_iter().collect(), ..self }
     }
 
-    /// The project's files at or under `path`.
-    fn files_under(&self, path: &str) -> Vec<String> {
-        let mut files = self.root().files();
-        files.retain(|file| std::path::Path::new(file).starts_with(path));
-        files
+    /// Sets how long `run_command` lets a command run. The default is five minutes.
+    #[must_use]
+    pub fn command_timeout(self, command_timeout: Duration) -> Self {
+        Self { command_timeout, ..self }
+    }
+
+    /// The lines that the tools have shown in full and that have not changed since, by path.
+    ///
+    /// They count from 1, as each file now stands.
+    pub fn shown(&self) -> BTreeMap<String, Vec<RangeInclusive<usize>>> {
+        lock(&self.seen).lines(|path| Some(self.root.read_text(path).ok()?.into_string()))
     }
 }
 
 impl std::fmt::Debug for Workbench {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Workbench").field("scratch", &self.scratch).finish_non_exhaustive()
+        (f.debug_struct("Workbench").field("root", &self.root).field("view", &self.view))
+            .finish_non_exhaustive()
     }
 }
 
-/// Cuts a line that would flood the conversation, as minified code does.
-fn clipped(line: &str, most_bytes: usize) -> String {
-    match line.get(..line.floor_char_boundary(most_bytes)) {
-        Some(start) if start.len() < line.len() => format!("{start} [line cut]"),
-        _ => line.to_owned(),
-    }
+/// A call that panicked must not take the later ones with it.
+fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -5,8 +5,10 @@
 mod coding;
 #[cfg(feature = "mcp")]
 mod mcp;
+mod policy;
 mod registry;
 #[cfg(feature = "skills")]
 mod skills;
+mod turn;
 #[cfg(feature = "web")]
 mod web;

@@ -1,4 +1,4 @@
-use jig_tools::{Error, Registry, tool};
+use jig_tools::{Error, ErrorKind, Registry, tool};
 use serde_json::{Value, json};
 
 /// Not shown to the model.
@@ -29,20 +29,103 @@ fn the_schema_is_plain_and_keeps_fields_named_like_keywords() {
     assert_eq!(tools().iter().next().unwrap().parameters(), expected);
 }
 
+#[derive(Debug, serde::Deserialize, schemars::JsonSchema)]
+#[expect(dead_code, reason = "it is shown with Debug")]
+struct Order {
+    #[schemars(length(min = 1))]
+    item: String,
+    #[schemars(range(max = 9))]
+    count: Option<u8>,
+    size: Option<Size>,
+    #[serde(default)]
+    dry_run: bool,
+    #[serde(default)]
+    parts: Vec<Part>,
+}
+
+#[derive(Debug, serde::Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Size {
+    Small,
+    /// A documented variant changes the schema's shape.
+    ExtraLarge,
+}
+
+#[derive(Debug, serde::Deserialize, schemars::JsonSchema)]
+#[expect(dead_code, reason = "it is shown with Debug")]
+struct Part {
+    weight: f32,
+}
+
+fn orders() -> Registry {
+    tools().with(tool("place_order", "", |order: Order| async move { Ok(format!("{order:?}")) }))
+}
+
+#[tokio::test]
+async fn slips_with_one_reading_are_mended() {
+    let cases = [
+        (json!({"item": "a", "count": "3"}), "count: Some(3)"),
+        (json!({"item": "a", "count": 3.0}), "count: Some(3)"),
+        (json!({"item": 7}), r#"item: "7""#),
+        (json!({"item": "3"}), r#"item: "3""#),
+        (json!({"item": "a", "dryRun": "True"}), "dry_run: true"),
+        (json!({"item": "a", "dry_run": null, "size": null}), "size: None, dry_run: false"),
+        (json!({"item": "a", "size": "Extra-Large"}), "Some(ExtraLarge)"),
+        (json!({"item": "a", "parts": {"weight": "1.5"}}), "[Part { weight: 1.5 }]"),
+        (json!({"item": "a", "parts": r#"[{"weight": 2}]"#}), "[Part { weight: 2.0 }]"),
+        (json!({"item": "a", "parts": ""}), "parts: []"),
+        (json!(r#"{"item": "twice"}"#), "twice"),
+        (json!({"item": "a", "why": "b"}), "}\n[ignored unknown arguments: why]"),
+    ];
+    for (arguments, expected) in cases {
+        let output = orders().call("place_order", arguments).await.unwrap();
+        assert!(output.text().contains(expected), "{output:?}");
+    }
+    for name in ["PlaceOrder", "place-order", "functions.place_order"] {
+        assert!(orders().call(name, json!({"item": "a"})).await.is_ok(), "{name}");
+    }
+}
+
 #[tokio::test]
 async fn every_bad_call_is_answered_with_its_cause() {
-    let cases: [(&str, Value, &str); 7] = [
-        ("multiply", json!({}), "no tool `multiply`; the tools are: divide"),
+    let order = |arguments, expected| ("place_order", arguments, expected);
+    let cases: [(&str, Value, &str); _] = [
+        ("multiply", json!({}), "no tool `multiply`; the tools are: divide, place_order"),
+        ("devide", json!({"title": 1}), "(did you mean `divide`?)"),
+        ("order", json!({}), "(did you mean `place_order`?)"),
         ("divide", json!("{\"tit"), "not a valid JSON object"),
-        ("divide", json!(null), "missing field `title`"),
-        ("divide", json!({}), "missing field `title`"),
+        ("divide", json!([1]), "not a valid JSON object"),
+        (
+            "divide",
+            json!(null),
+            "missing field `title`. It takes title (integer), by (integer, optional)",
+        ),
         ("divide", json!({"title": 1, "by": []}), "by: invalid type"),
-        ("divide", json!({"title": 1}), "by what?"),
-        ("divide", json!({"title": 1, "by": 0}), "crashed"),
+        ("divide", json!({"title": -1}), "title: must be at least 0"),
+        order(json!({"item": "a", "count": "three"}), "count: invalid type"),
+        order(json!({"item": "a", "count": 2.5}), "count: invalid type"),
+        order(json!({"item": "a", "count": 10}), "count: must be at most 9"),
+        order(json!({"item": ""}), "item: must be at least 1 character(s) long"),
+        order(json!({"item": 1.1}), "item: invalid type"),
+        order(json!({"item": "a", "size": "huge"}), "size: unknown variant `huge`, expected"),
+        order(json!({"item": "a", "parts": [{"weight": "x"}]}), "parts[0].weight: invalid type"),
+        order(json!({"item": "a", "dry_rn": true}), "`dry_rn`; did you mean `dry_run`"),
+        order(json!({"itme": "a"}), "`itme`; did you mean `item`"),
+        order(json!({"item": "a", "count": "9".repeat(99_999)}), "count: invalid type"),
     ];
     for (name, arguments, expected) in cases {
-        let error = tools().call(name, arguments).await.unwrap_err().to_string();
-        assert!(error.contains(expected), "{error}");
+        let error = orders().call(name, arguments).await.unwrap_err();
+        assert!(error.to_string().contains(expected) && error.to_string().len() < 600, "{error}");
+        assert_eq!(error.kind(), ErrorKind::Malformed);
     }
-    assert_eq!(tools().call("divide", json!({"title": 6, "by": 2})).await.unwrap().text(), "3");
+}
+
+#[tokio::test]
+async fn a_tool_answers_fails_or_crashes() {
+    let tools = tools();
+    let divide = |arguments| tools.call("divide", arguments);
+    assert_eq!(divide(json!({"title": 1})).await, Err(Error::new("by what?")));
+    let crash = Error::new("divide crashed: attempt to divide by zero").because("panic");
+    assert_eq!(divide(json!({"title": 1, "by": 0})).await, Err(crash));
+    assert_eq!(divide(json!({"title": 6, "by": 2})).await.unwrap().text(), "3");
 }
