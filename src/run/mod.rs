@@ -2,8 +2,8 @@
 
 mod plan;
 mod progress;
-mod record;
-mod report;
+pub(crate) mod record;
+pub(crate) mod report;
 mod signals;
 
 use std::process::ExitCode;
@@ -44,7 +44,8 @@ pub(crate) async fn run(arguments: RunArguments, terminal: &Terminal) -> Result<
     let execute = async |checks: Vec<CommandCheck>| {
         let run = Run::new(arguments.goal.trim(), Arc::clone(&scratch), Arc::clone(&sandbox))
             .budget(budget.clone())
-            .events(Progress::new(terminal.clone(), record.trace.clone()));
+            .events(Progress::new(terminal.clone()));
+        let run = record.attach(run, &[]).map_err(|it| Error::Recording(it.message))?;
         checks.into_iter().fold(run, Run::check).execute(&*plan.strategy).await
     };
     let outcome = match execute(given.into_iter().chain(proposed.clone()).collect()).await {
@@ -57,6 +58,26 @@ pub(crate) async fn run(arguments: RunArguments, terminal: &Terminal) -> Result<
     };
     let outcome = outcome.map_err(|error| Failure::from(&error))?;
     Ok(hand_over(&outcome, &arguments, &record, terminal).await)
+}
+
+/// Takes a finished run's steps again from its record.
+pub(crate) async fn replay(record: Record, terminal: &Terminal) -> Result<ExitCode, Failure> {
+    let earlier = record.earlier().ok_or_else(|| Failure::usage("there is no run to replay"))?;
+    let scratch = Scratch::create(earlier.root(), &folders::cache()?.join("scratch"));
+    let sandbox = sandbox(SandboxName::Auto, terminal).await?;
+    let mut run = Run::new(earlier.goal(), scratch.map_err(Failure::usage)?, sandbox)
+        .events(Progress::new(terminal.clone()));
+    for line in earlier.checks() {
+        run = run.check(CommandCheck::parse(line).map_err(Failure::usage)?);
+    }
+    let strategy = jig_orchestrate::Direct::new(jig_llm::Scripted::new());
+    let outcome = record.attach(run, &[])?.execute(&strategy).await;
+    let outcome = outcome.map_err(|error| Failure::from(&error))?;
+    match terminal.is_json() {
+        true => terminal.print_json(&report::for_scripts(&outcome, &record, false, None)),
+        false => terminal.print(&report::for_people(&outcome, &record)),
+    }
+    Ok(if outcome.status.is_success() { ExitCode::SUCCESS } else { NO.into() })
 }
 
 fn validate(arguments: &RunArguments) -> Result<(), Failure> {

@@ -1,130 +1,89 @@
-//! Shows a run's events as they happen, and passes them on to the trace.
+//! Shows a run's events as they happen.
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
 
-use jig_agent::{Delta, EventKind as AgentEvent, EventSink, Trace};
-use jig_llm::ToolCall;
+use jig_agent::{Delta, EventKind, EventSink};
 use jig_orchestrate::Event;
-use jig_verify::Outcome;
 
-use crate::terminal::{DIM, GREEN, PLAIN, Terminal, YELLOW};
+use crate::terminal::{CYAN, DIM, Terminal};
+use crate::trace::describe::{Detail, describe, of_call};
 
-const LONGEST_LINE: usize = 110;
-const SUSPECTS_SHOWN: usize = 3;
 /// Without a terminal there is no live line, so a long search reports now and then.
 const TRIES_PER_REPORT: usize = 100;
 
-pub(super) struct Progress {
+pub(crate) struct Progress {
     terminal: Terminal,
-    trace: Trace,
     tried: AtomicUsize,
     bytes_streamed: AtomicUsize,
+    /// The agent whose lines were shown last.
+    speaker: Mutex<Option<String>>,
 }
 
 impl Progress {
-    pub(super) fn new(terminal: Terminal, trace: Trace) -> Self {
-        Self { terminal, trace, tried: 0.into(), bytes_streamed: 0.into() }
+    pub(crate) fn new(terminal: Terminal) -> Self {
+        Self { terminal, tried: 0.into(), bytes_streamed: 0.into(), speaker: None.into() }
     }
 
-    fn show(&self, event: &Event) {
-        let terminal = &self.terminal;
-        match event {
-            Event::Stage { doing } => {
-                terminal.say(PLAIN, &format!("• {doing}"));
-                terminal.busy(doing);
-            }
-            Event::Baseline { check, outcome, tests, failing } => {
-                let result = match outcome {
-                    Outcome::Passed => "passes".to_owned(),
-                    Outcome::Inconclusive(reason) => format!("proves nothing: {reason}"),
-                    Outcome::Failed if failing.is_empty() => "fails".to_owned(),
-                    Outcome::Failed => format!("fails {} of {tests} tests", failing.len()),
-                };
-                terminal.say(DIM, &format!("  `{check}` {result}"));
-            }
-            Event::Suspected { lines } => {
-                let first: Vec<String> =
-                    lines.iter().take(SUSPECTS_SHOWN).map(ToString::to_string).collect();
-                terminal.say(DIM, &format!("  most suspect: {}", first.join(", ")));
-            }
-            Event::Consulted { about, .. } => {
-                terminal.busy(&format!("asking the model about {about}"))
-            }
-            Event::Tried { at, text, passed } => {
+    /// Says whose lines follow, whenever that changes. A run with one agent needs no name.
+    fn introduce(&self, agent: &str) {
+        let mut speaker = self.speaker.lock().unwrap_or_else(PoisonError::into_inner);
+        if speaker.replace(agent.to_owned()).is_some_and(|last| last != agent) {
+            self.terminal.say(CYAN, &format!("{agent}:"));
+        }
+    }
+
+    /// What to show beside the spinner from this event on.
+    fn activity(&self, event: &Event) -> Option<String> {
+        Some(match event {
+            Event::Stage { doing } => doing.clone(),
+            Event::Consulted { about, .. } => format!("asking the model about {about}"),
+            Event::Tried { at, text, .. } => {
                 let count = self.tried.fetch_add(1, Relaxed) + 1;
-                terminal.busy(&format!("edit {count}: {at} {text}"));
-                if *passed {
-                    terminal.say(GREEN, &format!("  edit {count} passes: {at} {}", one_line(text)));
-                } else if count.is_multiple_of(TRIES_PER_REPORT) {
-                    terminal.say(DIM, &format!("  {count} edits tried"));
+                if count.is_multiple_of(TRIES_PER_REPORT) {
+                    self.terminal.say(DIM, &format!("  {count} edits tried"));
                 }
+                format!("edit {count}: {at} {text}")
             }
-            Event::Assessed { assessment, .. } => {
-                terminal.say(DIM, &format!("  {}", assessment.reason))
-            }
-            Event::Agent(event) => self.show_agent(&event.kind),
-            _ => {}
-        }
-    }
-
-    fn show_agent(&self, event: &AgentEvent) {
-        let terminal = &self.terminal;
-        match event {
-            AgentEvent::Asked { step, model } => {
-                self.bytes_streamed.store(0, Relaxed);
-                terminal.busy(&format!("step {step}: waiting for {model}"));
-            }
-            AgentEvent::Replied { reply, .. } => {
-                reply.warnings.iter().for_each(|warning| terminal.warn(warning));
-                let text = one_line(&reply.message.text());
-                if !text.is_empty() {
-                    terminal.say(DIM, &format!("  {text}"));
+            Event::Agent(event) => match &event.kind {
+                EventKind::Asked { step, model } => {
+                    self.bytes_streamed.store(0, Relaxed);
+                    format!("step {step}: {} waits for {model}", event.agent)
                 }
-            }
-            AgentEvent::Compacted { tokens_before, tokens_after, .. } => {
-                let sizes = format!("about {tokens_before} tokens to {tokens_after}");
-                terminal.say(DIM, &format!("  the context is full: cut from {sizes}"));
-            }
-            AgentEvent::ToolStarted { call } => {
-                let line = one_line(&format!("{} {}", call.name, subject(call)));
-                terminal.say(PLAIN, &format!("• {line}"));
-                terminal.busy(&line);
-            }
-            AgentEvent::ToolFinished(outcome) if outcome.result.is_error => {
-                terminal.say(YELLOW, &format!("  {}", one_line(&outcome.result.text)));
-            }
-            _ => {}
-        }
+                EventKind::ToolStarted { call } => of_call(call),
+                _ => return None,
+            },
+            _ => return None,
+        })
     }
 }
 
 impl EventSink<Event> for Progress {
     fn emit(&self, event: &Event) {
-        self.trace.emit(event);
-        self.show(event);
+        let lines = describe(event, Detail::Progress);
+        if let Event::Agent(event) = event {
+            if let EventKind::Replied { reply, .. } = &event.kind {
+                reply.warnings.iter().for_each(|warning| self.terminal.warn(warning));
+            }
+            if !lines.is_empty() {
+                self.introduce(&event.agent);
+            }
+        }
+        lines.iter().for_each(|(style, line)| self.terminal.say(*style, line));
+        if let Some(activity) = self.activity(event) {
+            self.terminal.busy(&activity);
+        }
     }
 
-    fn delta(&self, _: &str, delta: &Delta) {
+    fn delta(&self, agent: &str, delta: &Delta) {
         let (doing, text) = match delta {
             Delta::Text(text) => ("writing", text),
             Delta::Reasoning(text) => ("thinking", text),
             Delta::Restart => return self.bytes_streamed.store(0, Relaxed),
+            Delta::Progress { text, .. } => return self.terminal.busy(text),
             _ => return,
         };
         let bytes = self.bytes_streamed.fetch_add(text.len(), Relaxed) + text.len();
-        self.terminal.busy(&format!("the model is {doing} ({bytes} bytes)"));
-    }
-}
-
-fn subject(call: &ToolCall) -> &str {
-    let keys = ["pattern", "command", "path"];
-    keys.iter().find_map(|key| call.arguments[key].as_str()).unwrap_or_default()
-}
-
-fn one_line(text: &str) -> String {
-    let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
-    match line.char_indices().nth(LONGEST_LINE) {
-        Some((end, _)) => format!("{}…", &line[..end]),
-        None => line,
+        self.terminal.busy(&format!("{agent} is {doing} ({bytes} bytes)"));
     }
 }

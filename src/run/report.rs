@@ -67,7 +67,7 @@ pub(super) fn for_people(outcome: &Outcome, record: &Record) -> String {
     paragraphs.iter().filter(|it| !it.is_empty()).map(|it| format!("\n{it}\n")).collect()
 }
 
-fn diff(patch: &str) -> String {
+pub(crate) fn diff(patch: &str) -> String {
     let mut in_hunk = false;
     let lines = patch.lines().map(|line| {
         in_hunk = line.starts_with("@@") || in_hunk && !line.starts_with("diff ");

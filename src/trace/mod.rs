@@ -1,13 +1,126 @@
 //! `jig trace`.
 
+pub(crate) mod describe;
+mod show;
+pub(crate) mod store;
+
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use jig_orchestrate::{Recording, Status};
+use serde_json::json;
+
+use self::describe::Detail;
 use crate::failure::Failure;
-use crate::terminal::Terminal;
+use crate::run::record::Record;
+use crate::terminal::{GREEN, Terminal};
+
+const EXAMPLES: &str = "\
+Examples:
+  jig trace                 list the latest runs
+  jig trace show            show the latest run in this folder
+  jig trace k3XbQ9 --full   show a run with its prompts and results in full
+  jig trace apply k3XbQ9    write its patch to the project
+
+To go on with a run: jig run --resume [RUN] [--feedback TEXT]";
 
 #[derive(Debug, clap::Args)]
-pub(crate) struct TraceArguments {}
+#[command(after_help = EXAMPLES)]
+pub(crate) struct TraceArguments {
+    #[command(subcommand)]
+    action: Option<Action>,
+    /// The run to show: an id from the list, or a trace file
+    run: Option<String>,
+    /// The project whose runs are meant [default: this folder, or every project in a list]
+    #[arg(long, value_name = "DIR", global = true)]
+    root: Option<PathBuf>,
+    /// Show prompts, arguments and results in full
+    #[arg(long, global = true)]
+    full: bool,
+    /// The most runs to list
+    #[arg(long, value_name = "N", default_value_t = 20, global = true)]
+    limit: usize,
+}
 
-pub(crate) fn trace(_: TraceArguments, _: &Terminal) -> Result<ExitCode, Failure> {
-    Err(Failure::usage("not built yet"))
+#[derive(Debug, clap::Subcommand)]
+enum Action {
+    /// List the latest runs
+    List,
+    /// Show a run's steps and its patch
+    Show(Which),
+    /// Write a finished run's patch to the project, unless its files have changed meanwhile
+    Apply {
+        #[command(flatten)]
+        which: Which,
+        /// Apply it even though the run failed or was stopped
+        #[arg(long)]
+        force: bool,
+    },
+    /// Take a finished run's steps again with no model, and check that they give the same patch
+    Replay(Which),
+}
+
+#[derive(Debug, clap::Args)]
+struct Which {
+    /// An id from the list, or a trace file [default: the project's latest run]
+    run: Option<String>,
+}
+
+pub(crate) async fn trace(
+    arguments: TraceArguments,
+    terminal: &Terminal,
+) -> Result<ExitCode, Failure> {
+    let TraceArguments { action, run, root, full, limit } = arguments;
+    let here = root.as_deref().unwrap_or(Path::new("."));
+    let action = match (action, run) {
+        (Some(_), Some(run)) => {
+            return Err(Failure::usage(format!("`{run}` belongs after the action")));
+        }
+        (Some(action), None) => action,
+        (None, None) => Action::List,
+        (None, run) => Action::Show(Which { run }),
+    };
+    match action {
+        Action::List => show::list(root.as_deref(), limit, terminal)?,
+        Action::Show(Which { run }) => {
+            let detail = if full { Detail::Full } else { Detail::Steps };
+            show::one(&store::find(run.as_deref(), here)?, detail, terminal)?;
+        }
+        Action::Apply { which, force } => {
+            let record = Record::replay(which.run.as_deref(), here)?;
+            // Someone else's trace does not get to say where files are written.
+            let recorded = record.earlier().filter(|_| root.is_none() && record.is_own());
+            let root = recorded.map_or(here, Recording::root);
+            record.earlier().map_or(Ok(()), |recording| apply(recording, root, force, terminal))?;
+        }
+        Action::Replay(Which { run }) => {
+            return crate::run::replay(Record::replay(run.as_deref(), here)?, terminal).await;
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn apply(
+    recording: &Recording,
+    root: &Path,
+    force: bool,
+    terminal: &Terminal,
+) -> Result<(), Failure> {
+    let (patch, status) = (recording.patch().map_err(Failure::usage)?, recording.status());
+    if patch.is_empty() {
+        return Err(Failure::no("that run changed nothing, so there is no patch to apply"));
+    }
+    if let Some(status) = status.filter(|status| !force && !Status::is_success(*status)) {
+        return Err(Failure::no(format!(
+            "that run's status is `{status}`, so nothing was applied; --force applies it anyway"
+        )));
+    }
+    patch.apply(root).map_err(Failure::no)?;
+    if terminal.is_json() {
+        terminal
+            .print_json(&json!({"applied": true, "status": status, "patch": patch.to_string()}));
+    }
+    terminal
+        .say(GREEN, &format!("Applied to {} file(s) in {}.", patch.files().len(), root.display()));
+    Ok(())
 }

@@ -34,7 +34,11 @@ pub enum Event {
         follows: Option<FollowUp>,
     },
     /// Another process takes the run up. What follows is new work.
-    Resumed,
+    Resumed {
+        /// The caller's settings from here on.
+        #[serde(default, skip_serializing_if = "Value::is_null")]
+        settings: Value,
+    },
     /// There is something that the user should know before trusting the result.
     Warned {
         /// What it is.

@@ -118,7 +118,7 @@ impl Run {
         }
         self.budget.spend_time(recording.duration());
         let journal = Journal::new(self.sinks.clone(), &past, false);
-        journal.emit(&Event::Resumed);
+        journal.emit(&Event::Resumed { settings: self.settings.clone() });
         Ok(journal)
     }
 

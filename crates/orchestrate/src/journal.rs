@@ -47,7 +47,7 @@ impl Journal {
                 Event::Assessed { tree, assessment } => {
                     _ = journal.assessments.insert(tree, assessment)
                 }
-                Event::Started { .. } | Event::Resumed | Event::Finished { .. } => {}
+                Event::Started { .. } | Event::Resumed { .. } | Event::Finished { .. } => {}
                 other => *lock(&journal.reported).entry(json(&other)).or_default() += 1,
             }
         }

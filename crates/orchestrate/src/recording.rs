@@ -89,9 +89,18 @@ impl Recording {
         &self.start.checks
     }
 
-    /// What the run was given as its [settings](crate::Run::settings).
+    /// What the run was last given as its [settings](crate::Run::settings).
     pub fn settings(&self) -> &Value {
-        &self.start.settings
+        let mut changes = self.entries.iter().filter_map(|entry| match &entry.event {
+            Event::Resumed { settings } if !settings.is_null() => Some(settings),
+            _ => None,
+        });
+        changes.next_back().unwrap_or(&self.start.settings)
+    }
+
+    /// What the user said of the runs that this one follows up, oldest first.
+    pub fn feedback(&self) -> &[String] {
+        self.follows().map_or(&[], |it| &it.feedback)
     }
 
     /// How it ended. `None` if it was killed, or is still going.

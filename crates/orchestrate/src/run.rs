@@ -163,7 +163,7 @@ impl Run {
         })?;
         self.scratch.restore(&self.scratch.original())?;
         let summary = earlier.ending().map(|(.., summary)| summary.to_owned()).unwrap_or_default();
-        let said = earlier.follows().into_iter().flat_map(|it| it.feedback.clone());
+        let said = earlier.feedback().iter().cloned();
         let feedback = said.chain([feedback.into()]).collect();
         Ok(Self { follows: Some(FollowUp { patch, summary, feedback }), ..self })
     }
