@@ -1,7 +1,7 @@
 //! Runs the tool calls of one reply.
 
 use jig_llm::{Finish, Message, Part, Reply, ToolCall};
-use jig_tools::{Effect, ErrorKind, Output, Update};
+use jig_tools::{Approval, Effect, ErrorKind, Output, Update};
 
 use crate::patience::Did;
 use crate::turn::Turn;
@@ -113,9 +113,15 @@ impl Agent {
     async fn redo(&self, call: &ToolCall, outcome: &ToolOutcome) -> Result<(), Error> {
         let Some(world) = &self.setup.world else { return Ok(()) };
         let name = self.setup.tools.get(&call.name).map(|tool| tool.name());
-        if outcome.failure.is_none() && name.is_some_and(|name| world.is_repeated(name)) {
-            // The model gets the recorded result, whatever this one is.
-            let _ = self.setup.tools.call(&call.name, call.arguments.clone()).await;
+        if name.is_some_and(|name| world.is_repeated(name, outcome)) {
+            // It was approved the first time, and the model gets the result that it got then.
+            let (tools, watching) = (self.setup.tools.clone().approver(approved), world.watch());
+            let _ = tools.call(&call.name, call.arguments.clone()).await;
+            match watching() {
+                None => {}
+                change if change == outcome.change => return Ok(()),
+                _ => return Err(Error::Diverged(format!("{} now has another effect", call.name))),
+            }
         }
         outcome.change.iter().try_for_each(|change| world.redo(change)).map_err(Error::Diverged)
     }
@@ -156,6 +162,10 @@ impl Agent {
         let acts = |effect: Effect| !effect.is_read_only() && effect != Effect::Check;
         self.setup.tools.iter().any(|tool| acts(tool.effect()))
     }
+}
+
+fn approved(_: &Approval) -> bool {
+    true
 }
 
 fn cancelled(stop: Stop) -> jig_tools::Error {

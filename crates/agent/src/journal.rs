@@ -41,9 +41,10 @@ pub trait World: Send + Sync {
     /// Makes a recorded change again, or says why it does not fit.
     fn redo(&self, change: &Value) -> Result<(), String>;
 
-    /// Whether recorded calls of `tool` run again after all, because it only reads and keeps a
-    /// note of what it has read.
-    fn is_repeated(&self, _tool: &str) -> bool {
+    /// Whether a recorded call of `tool` runs again after all, so that the tool can rebuild what it
+    /// keeps in memory. That suits only a tool that touches nothing but this world, and always does
+    /// the same.
+    fn is_repeated(&self, _tool: &str, _recorded: &ToolOutcome) -> bool {
         false
     }
 }

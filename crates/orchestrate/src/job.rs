@@ -112,7 +112,7 @@ impl Job {
 
     /// The built-in tools' setting on this job's tree and sandbox. Take one for each conversation.
     pub fn workbench(&self) -> Workbench {
-        self.shared.outfit.workbench.clone()
+        self.shared.outfit.workbench.fresh()
     }
 
     /// The built-in tools and the run's [own](crate::Run::tools), as far as `role` may use them.
@@ -123,7 +123,7 @@ impl Job {
     /// As [`tools`](Self::tools), on a workbench that the caller keeps, to see what it has shown.
     pub fn tools_on(&self, workbench: &Workbench, role: Role) -> Registry {
         let Outfit { tools, policy, .. } = &self.shared.outfit;
-        workbench.tools().role(role).policy(policy.clone()).merge(tools.clone())
+        workbench.tools_for(role).policy(policy.clone()).merge(tools.clone())
     }
 
     /// An agent that spends from this job's budget, reports to its listeners and can be resumed.

@@ -1,14 +1,15 @@
 //! Records what each tool call does to the scratch tree, and redoes it on a resume.
 
-use jig_agent::World;
+use jig_agent::{ToolOutcome, World};
 use jig_sandbox::Delta;
 use serde::Deserialize;
 use serde_json::Value;
 
 use crate::Job;
 
-/// The workbench notes what these have shown, and a strategy may ask it.
-const READERS: &[&str] = &["read_file", "search_text", "find_symbol"];
+/// The workbench notes what these have shown and written, to tell when an edit is stale.
+const FILE_TOOLS: &[&str] =
+    &["read_file", "search_text", "find_symbol", "edit_file", "create_file", "delete_file"];
 
 pub(crate) struct Tree(pub(crate) Job);
 
@@ -39,8 +40,9 @@ impl World for Tree {
         })
     }
 
-    fn is_repeated(&self, tool: &str) -> bool {
+    fn is_repeated(&self, tool: &str, recorded: &ToolOutcome) -> bool {
         self.0.shared.journal.note_progress();
-        READERS.contains(&tool)
+        let is_noted = recorded.failure.is_none() || recorded.cause.as_deref() == Some("stale");
+        is_noted && FILE_TOOLS.contains(&tool)
     }
 }
