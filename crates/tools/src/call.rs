@@ -17,7 +17,7 @@ use serde_json::Value;
 use crate::{Error, ErrorKind, Output, Tool};
 
 /// How long a stopped call gets to let go of what it holds, such as a child process.
-const GRACE: Duration = Duration::from_millis(500);
+const GRACE: Duration = Duration::from_secs(1);
 /// Longer limits overflow the clock on some platforms.
 const FOREVER: Duration = Duration::from_secs(365 * 24 * 60 * 60);
 /// A tool that reports without pause must not keep its caller from seeing the deadline.
@@ -70,23 +70,23 @@ impl Call {
 struct Running {
     is_over: Arc<AtomicBool>,
     over: Option<oneshot::Sender<()>>,
-    /// Disconnects when the tool's future is gone.
-    gone: blocking::Receiver<()>,
+    /// Disconnects when the tool's future is gone. Taken once that has been waited for.
+    gone: Option<blocking::Receiver<()>>,
 }
 
 impl Running {
-    /// Returns whether this was the first time.
-    fn cancel(&mut self) -> bool {
+    fn cancel(&mut self) {
         self.is_over.store(true, Ordering::SeqCst);
-        self.over.take().is_some()
+        self.over = None;
     }
 }
 
 impl Drop for Running {
     fn drop(&mut self) {
         // A caller that drops a future expects its work to have stopped, and may exit next.
-        if self.cancel() {
-            let _ = self.gone.recv_timeout(GRACE);
+        self.cancel();
+        if let Some(gone) = &self.gone {
+            let _ = gone.recv_timeout(GRACE);
         }
     }
 }
@@ -116,7 +116,7 @@ pub(crate) async fn run(
         drop((tool, alive));
         let _ = answer.send(outcome);
     })?;
-    let mut running = Running { is_over, over: Some(end), gone };
+    let mut running = Running { is_over, over: Some(end), gone: Some(gone) };
 
     let mut stop = pin!(stop);
     let mut deadline = Delay::new(limit.min(FOREVER));
@@ -148,6 +148,7 @@ pub(crate) async fn run(
         Ok(outcome) => outcome.unwrap_or_else(|| Err(cancelled(&name))),
         Err(interruption) => {
             future::select(answered, Delay::new(GRACE)).await;
+            running.gone.take();
             Err(interruption)
         }
     }

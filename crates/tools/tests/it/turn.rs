@@ -3,6 +3,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Barrier, Mutex, mpsc};
 use std::time::Duration;
 
+use futures::FutureExt;
 use jig_tools::{Call, Effect, Error, ErrorKind, Output, Registry, Update, tool, tool_with};
 use serde_json::{Value, json};
 use tokio::sync::Notify;
@@ -24,11 +25,12 @@ async fn run(tools: &Registry, names: &str) -> Vec<String> {
     tools.call_all(calls(names), pending(), |_, _| {}).await.iter().map(brief).collect()
 }
 
-/// Counts its drops.
+/// Counts its drops, which take a while.
 struct Held(Arc<AtomicUsize>);
 
 impl Drop for Held {
     fn drop(&mut self) {
+        std::thread::sleep(BRIEF);
         self.0.fetch_add(1, Ordering::SeqCst);
     }
 }
@@ -132,6 +134,15 @@ async fn stopping_a_turn_or_dropping_a_call_ends_the_tool_before_the_caller_goes
         () = begun.notified() => {}
     }
     assert_eq!(dropped.load(Ordering::SeqCst), 2);
+
+    // An interrupt often does both at once.
+    let stop = begun.notified().shared();
+    tokio::select! {
+        biased;
+        _ = tools.call_all(calls("wait"), stop.clone(), |_, _| {}) => {}
+        () = stop => {}
+    }
+    assert_eq!(dropped.load(Ordering::SeqCst), 3);
 }
 
 #[test]
