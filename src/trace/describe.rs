@@ -33,7 +33,9 @@ pub(crate) fn describe(event: &Event, detail: Detail) -> Vec<Line> {
         Event::Baseline { check, outcome, tests, failing } => {
             let result = match outcome {
                 Outcome::Passed => "passes".to_owned(),
-                Outcome::Inconclusive(reason) => format!("proves nothing: {reason}"),
+                Outcome::Blocked(reason) | Outcome::Error(reason) => {
+                    format!("proves nothing: {reason}")
+                }
                 Outcome::Failed if failing.is_empty() => "fails".to_owned(),
                 Outcome::Failed => format!("fails {} of {tests} tests", failing.len()),
             };

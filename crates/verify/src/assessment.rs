@@ -1,10 +1,10 @@
-use std::slice::from_ref;
-
 use serde::{Deserialize, Serialize};
 
-use crate::{Evidence, Outcome, Report};
+use crate::{Evidence, Hit, HitKind, Trial};
 
-const MOST_NAMED: usize = 10;
+pub(crate) const BY_MODEL: &str =
+    "a model-written test fails on the original code and passes now, and nothing broke";
+pub(crate) const MOST_NAMED: usize = 10;
 
 /// What the checks say of a change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -30,132 +30,65 @@ pub struct Assessment {
     pub evidence: Evidence,
     /// The existing tests and the test configuration that the change touches.
     pub tests_changed: Vec<String>,
-    /// What to tell a model so that it can do better. `None` if nothing is known to be wrong: an
-    /// inconclusive check must not start a repair.
+    /// What the whole-patch [`gates`](crate::gates()) found. A patch with a hit is not verified.
+    #[serde(default)]
+    pub hits: Vec<Hit>,
+    /// How the environment hindered the checks, with the flag that would help if there is one.
+    #[serde(default)]
+    pub blocked: Vec<String>,
+    /// What to tell a model of the checks, so that it can do better. `None` if nothing is known to be
+    /// wrong: an inconclusive check must not start a repair. See also [`Self::objections`].
     pub feedback: Option<String>,
+    /// Whether a proof is all that it lacks to be verified.
+    #[serde(default)]
+    pub(crate) lacks_only_proof: bool,
 }
 
-/// The runs on which an assessment rests. Each slice has one report for each check.
-pub(crate) struct Runs<'a> {
-    pub(crate) before: &'a [Report],
-    pub(crate) after: &'a [Report],
-    /// The changed code under the original tests, if the change touches tests.
-    pub(crate) with_original_tests: Option<&'a [Report]>,
-    /// Whether some of the original tests were missing even from that run.
-    pub(crate) lacks_originals: bool,
-    pub(crate) tests_changed: Vec<String>,
-}
-
-impl Runs<'_> {
-    /// `reaches_change` says whether any of the given tests may run code that was changed.
-    pub(crate) fn assess(self, reaches_change: impl FnOnce(&[String]) -> bool) -> Assessment {
-        let judged = self.with_original_tests.unwrap_or(self.after);
-        let evidence = Evidence::between(self.before, judged);
-        let (verdict, reason) = self.decide(judged, &evidence, reaches_change);
-        let feedback = self.feedback(judged, &evidence).filter(|_| {
-            verdict == Verdict::Failed
-                || !evidence.still_failing.is_empty() && verdict != Verdict::Verified
-        });
-        Assessment {
-            verdict,
-            reason: reason.into(),
-            evidence,
-            tests_changed: self.tests_changed,
-            feedback,
-        }
+impl Assessment {
+    /// The [`hits`](Self::hits) as one text for a model, or `None` if there are none.
+    pub fn objections(&self) -> Option<String> {
+        let lines = self.hits.iter().take(MOST_NAMED).map(|hit| format!("\n- {hit}"));
+        let lines: String = lines.collect();
+        (!lines.is_empty()).then(|| format!("Taken as a whole, the change has faults:{lines}"))
     }
 
-    fn decide(
-        &self,
-        judged: &[Report],
-        evidence: &Evidence,
-        reaches_change: impl FnOnce(&[String]) -> bool,
-    ) -> (Verdict, &'static str) {
-        use Verdict::{Failed, Unverified, Verified};
-
-        let is_inconclusive = |report: &Report| matches!(report.outcome, Outcome::Inconclusive(_));
-        let pairs = |after| self.before.iter().zip::<&[Report]>(after);
-        let (broke, fails) = (!evidence.broke.is_empty(), !evidence.still_failing.is_empty());
-        let tests_changed = !self.tests_changed.is_empty();
-        let lost_result =
-            |after| pairs(after).any(|(was, is)| is_inconclusive(is) && !is_inconclusive(was));
-        let flipped = |(before, after): (&Report, &Report)| {
-            before.outcome == Outcome::Failed
-                && after.outcome == Outcome::Passed
-                && Evidence::between(from_ref(before), from_ref(after)).still_failing.is_empty()
-        };
-
-        if self.before.is_empty() {
-            (Unverified, "no check was run")
-        } else if lost_result(self.after) {
-            (Failed, "a check that gave a result before the change gives none after it")
-        } else if tests_changed && fails {
-            (Failed, "the patch changes tests, and an original test that was failing still fails")
-        } else if self.with_original_tests.is_some() && self.own_tests_fail(evidence) {
-            (Failed, "the patch fails its own version of the tests")
-        } else if tests_changed && broke {
-            (Unverified, "the patch passes only the tests as it changed them, not the originals")
-        } else if broke {
-            (Failed, "the patch breaks something that worked")
-        } else if lost_result(judged) {
-            (Unverified, "the patch changes tests, and the originals gave no result")
-        } else if self.lacks_originals {
-            (Unverified, "the patch removes doctests, so the originals could not be run")
-        } else if evidence.fixed.is_empty() && fails {
-            (Failed, "what was failing still fails")
-        } else if evidence.fixed.is_empty() {
-            (Unverified, "nothing broke, but no check went from failing to passing")
-        } else if pairs(judged).any(flipped) {
-            (Verified, "a check went from failing to passing, and nothing broke")
-        } else if reaches_change(&evidence.still_failing) {
-            (
-                Unverified,
-                "some tests were fixed, but others that may run the changed code still fail",
-            )
-        } else {
-            (Verified, "tests were fixed and none broke; those still failing test other code")
-        }
-    }
-
-    /// Whether the patched tree has failures beyond the old ones that it leaves alone.
-    fn own_tests_fail(&self, evidence: &Evidence) -> bool {
-        let is_old = |name: &String| evidence.still_failing.contains(name);
-        self.after.iter().filter(|report| report.outcome == Outcome::Failed).any(|report| {
-            let mut failures = report.failures().peekable();
-            if failures.peek().is_none() {
-                !is_old(&report.check)
-            } else {
-                failures.any(|test| !is_old(&test.id))
+    /// The assessment with a model-written check's result added. A proof verifies a patch that
+    /// lacked nothing else. A refutation gives feedback, and outweighs other model-written evidence
+    /// but not the project's own.
+    #[must_use]
+    pub fn with_trial(mut self, trial: &Trial) -> Self {
+        match trial {
+            Trial::Proves { tests } => {
+                self.evidence.model_written.extend_from_slice(tests);
+                if std::mem::take(&mut self.lacks_only_proof) {
+                    (self.verdict, self.reason) = (Verdict::Verified, BY_MODEL.into());
+                }
             }
-        })
+            Trial::Refutes { feedback } => {
+                let parts: Vec<&str> =
+                    self.feedback.iter().chain([feedback]).map(|it| &**it).collect();
+                self.feedback = Some(parts.join("\n\n"));
+                self.lacks_only_proof = false;
+                if self.verdict != Verdict::Failed && self.evidence.fixed.is_empty() {
+                    self.verdict = Verdict::Unverified;
+                    self.reason = "nothing broke, but a model-written check fails".into();
+                }
+            }
+            Trial::Inconclusive { .. } => {}
+        }
+        self
     }
 
-    fn feedback(&self, judged: &[Report], evidence: &Evidence) -> Option<String> {
-        let failing = |reports: &[Report]| -> Vec<String> {
-            let failed = reports.iter().filter(|report| report.outcome == Outcome::Failed);
-            failed.map(|report| report.describe_first(&evidence.broke)).collect()
-        };
-        let mut parts = failing(self.after);
-        if parts.is_empty() && self.with_original_tests.is_some() {
-            parts = failing(judged);
-            let note = "Your changes to tests do not count: the original tests judge the work.";
-            parts.extend((!parts.is_empty()).then(|| note.to_owned()));
+    pub(crate) fn with_hits(mut self, hits: Vec<Hit>) -> Self {
+        if let Some(first) = hits.first() {
+            self.lacks_only_proof = false;
+            if first.kind == HitKind::NoChange {
+                (self.verdict, self.reason) = (Verdict::Failed, "nothing was changed".into());
+            } else if self.verdict == Verdict::Verified {
+                self.verdict = Verdict::Unverified;
+                self.reason = format!("the checks accept the patch, but a gate objects: {first}");
+            }
         }
-        // A test that was skipped or removed shows in no report.
-        let lists = [
-            ("These passed before your change and no longer do", &evidence.broke[..]),
-            (
-                "These must run and pass",
-                if parts.is_empty() { &evidence.still_failing } else { &[] },
-            ),
-        ];
-        for (heading, names) in lists.into_iter().filter(|(_, names)| !names.is_empty()) {
-            let more = if names.len() > MOST_NAMED { ", ..." } else { "" };
-            parts.push(format!(
-                "{heading}: {}{more}",
-                names[..names.len().min(MOST_NAMED)].join(", ")
-            ));
-        }
-        (!parts.is_empty()).then(|| parts.join("\n\n"))
+        Self { hits, ..self }
     }
 }

@@ -5,14 +5,20 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 use std::ops::RangeInclusive;
 
 use jig_files::Root;
-use jig_syntax::{DefinitionKind, Language, Role, is_test_path};
+use jig_syntax::{DefinitionKind, Language, ReferenceKind, Role, Tree, is_test_path};
+
+use crate::family::{Family, family};
+use crate::judges::titled_tests;
+
+/// Keeps the titles of tests apart from names.
+const TITLED: &str = "> ";
 
 /// A function or a constant.
 pub(crate) struct Item {
     pub(crate) path: String,
     pub(crate) lines: RangeInclusive<usize>,
     pub(crate) is_test: bool,
-    name: String,
+    pub(crate) name: String,
     mentions: BTreeSet<String>,
 }
 
@@ -40,6 +46,9 @@ impl CallGraph {
         let names = tree.root().descendants().filter(|node| node.role() == Role::Name);
         let names: BTreeMap<usize, &str> =
             names.map(|node| (node.bytes().start, node.text())).collect();
+        if family(path) == Some(Family::Script) && is_test_path(path) {
+            self.add_titled_tests(path, &tree);
+        }
         let mut container = None;
         for definition in tree.definitions() {
             if matches!(definition.kind, DefinitionKind::Variable | DefinitionKind::Declaration) {
@@ -71,12 +80,44 @@ impl CallGraph {
         }
     }
 
+    /// JavaScript's tests are calls with a title. All else in their file is their set-up.
+    fn add_titled_tests(&mut self, path: &str, tree: &Tree<'_>) {
+        let mut uses = tree.references();
+        uses.retain(|it| it.kind != ReferenceKind::Import);
+        let tests = titled_tests(tree, &["it", "test"]);
+        let mut set_up = BTreeSet::new();
+        let mut mentions = vec![BTreeSet::new(); tests.len()];
+        for used in uses {
+            let test = tests.iter().position(|(_, call)| call.bytes().contains(&used.bytes.start));
+            test.map_or(&mut set_up, |at| &mut mentions[at]).insert(used.name.to_owned());
+        }
+        for ((title, call), mut mentions) in tests.into_iter().zip(mentions) {
+            mentions.extend(set_up.iter().cloned());
+            let name = format!("{TITLED}{title}");
+            self.by_name.entry(name.clone()).or_default().push(self.items.len());
+            let (path, lines) = (path.to_owned(), call.lines());
+            self.items.push(Item { path, lines, is_test: true, name, mentions });
+        }
+    }
+
     /// The items that the test `id` names: itself, or for a doctest the function it documents.
     pub(crate) fn test(&self, id: &str) -> Vec<usize> {
+        let within = id.rsplit_once("::").map_or(id, |(_, name)| name);
+        let title = within.rsplit(" > ").next().unwrap_or(within);
+        if let Some(titled) = self.by_name.get(&format!("{TITLED}{title}")) {
+            return titled.clone();
+        }
+        // A case follows `[`, `#` or, in Go, `/`.
+        let is_go = within.starts_with("Test") && !within.contains(' ');
+        let id = if is_go { within.split('/').next().unwrap_or(within) } else { id };
         let id = id.split(['[', '#']).next().unwrap_or(id).trim_end();
         let name = id.rsplit([':', '.', ' ']).next().unwrap_or(id);
         let mut found = self.by_name.get(name).cloned().unwrap_or_default();
-        found.retain(|&index| self.items[index].name == name);
+        // The last word of a title that was not found could be any function's name.
+        found.retain(|&index| {
+            let item = &self.items[index];
+            item.name == name && family(&item.path) != Some(Family::Script)
+        });
         found
     }
 

@@ -37,3 +37,12 @@ pub struct Scope {
     /// Give up sooner than the check's own timeout.
     pub timeout: Option<Duration>,
 }
+
+impl Scope {
+    /// More ids than this might not fit on a command line, and then all tests are run.
+    const MOST_IDS: usize = 400;
+
+    pub(crate) fn of(ids: Vec<String>) -> Self {
+        Self { only: if ids.len() > Self::MOST_IDS { Vec::new() } else { ids }, ..Self::default() }
+    }
+}

@@ -3,15 +3,20 @@ use std::time::Duration;
 use async_trait::async_trait;
 use jig_sandbox::{Command, Exit, Sandbox, Scratch, excerpt};
 
-use crate::runners::{cargo, python, steady};
-use crate::{Check, Error, Outcome, Report, Scope, unstarted};
+use crate::runners::{Results, cargo, go, jest, junit, nextest, node, python};
+use crate::runners::{steady, steady_output};
+use crate::{Check, Error, Outcome, Report, Scope, blocked, unstarted};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(600);
 const MOST_OUTPUT_BYTES: usize = 3_000;
+/// How jest, vitest and nextest say that they found nothing.
+const NO_TESTS: &[&str] =
+    &["No tests found, exiting", "No test files found, exiting", "error: no tests to run"];
 const SHELL_OPERATORS: &[&str] = &["&&", "||", ";", "&", "|", ">", ">>", "<", "2>&1"];
 
-/// A command line as a check. It passes if it exits with 0; pytest, unittest and `cargo test` are
-/// also read test by test, even when a script starts them.
+/// A command line as a check. It passes if it exits with 0; pytest, unittest, `cargo test`, nextest,
+/// `go test`, jest, vitest, Node's runner and any JUnit XML that it writes are also read test by
+/// test, even when a script starts them.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct CommandCheck {
     line: String,
@@ -19,6 +24,7 @@ pub struct CommandCheck {
     program: String,
     arguments: Vec<String>,
     timeout: Duration,
+    is_trusted: bool,
 }
 
 impl CommandCheck {
@@ -48,6 +54,7 @@ impl CommandCheck {
             program: program.clone(),
             arguments: arguments.to_vec(),
             timeout: DEFAULT_TIMEOUT,
+            is_trusted: true,
         })
     }
 
@@ -58,13 +65,28 @@ impl CommandCheck {
         self
     }
 
+    /// Marks it as a model's command, which the sandbox's policy may refuse.
+    pub(crate) fn untrusted(self) -> Self {
+        Self { is_trusted: false, ..self }
+    }
+
     fn command(&self, scope: &Scope) -> Command {
         let timeout = scope.timeout.map_or(self.timeout, |timeout| timeout.min(self.timeout));
+        let arguments = cargo::arguments(&self.program, &self.arguments, scope);
+        let arguments = nextest::arguments(&self.program, arguments, scope);
         let command = Command::new(&self.program)
-            .args(cargo::arguments(&self.program, &self.arguments, scope))
+            .args(go::arguments(&self.program, arguments, scope))
             .env("RUST_BACKTRACE", if scope.is_brief { "0" } else { "1" })
             .timeout(timeout);
+        let command =
+            if self.is_trusted { command.trusted() } else { command.written_as(&self.line) };
         self.variables.iter().fold(command, |command, (name, value)| command.env(name, value))
+    }
+
+    fn may_run_several(&self) -> bool {
+        !["python", "pytest", "jest", "vitest"].iter().any(|name| {
+            self.program.rsplit('/').next().is_some_and(|program| program.starts_with(name))
+        }) || self.arguments.first().is_some_and(|script| script.ends_with(".py"))
     }
 
     fn unusable(&self, reason: impl ToString) -> Error {
@@ -90,37 +112,67 @@ impl Check for CommandCheck {
         scratch: &Scratch,
         scope: &Scope,
     ) -> Result<Report, Error> {
-        use jig_sandbox::Error::{NotExecutable, ProgramNotFound};
+        use jig_sandbox::Error::{NotAllowed, NotExecutable, ProgramNotFound};
 
         let probe = python::Probe::install(scratch, scope)?;
-        let output = match sandbox.run(scratch, &probe.attach(self.command(scope), scratch)).await {
-            Err(error @ (ProgramNotFound { .. } | NotExecutable { .. })) => {
+        let command = go::attach(nextest::attach(self.command(scope)), scratch);
+        let command = jest::attach(probe.attach(command, scratch), probe.folder(), scratch)?;
+        let xml = junit::Written::so_far(scratch);
+        let output = match sandbox.run(scratch, &command).await {
+            Err(error @ (ProgramNotFound { .. } | NotExecutable { .. } | NotAllowed { .. })) => {
                 return Err(self.unusable(error));
             }
             other => other?,
         };
         let text = steady(&output.text, scratch);
-        let shown = format!("{}\n[{}]", excerpt(&text, MOST_OUTPUT_BYTES), output.exit);
+        let shown = excerpt(&steady_output(&text), MOST_OUTPUT_BYTES).to_string();
+        let shown = format!("{shown}\n[{}]", output.exit);
         let mut report = Report::new(&self.line, Outcome::Failed, shown.trim_start());
         report.duration = output.duration;
+
         let python_ran = probe.read(scratch, &mut report);
-        let cargo = cargo::read(&text);
-        report.tests.extend(cargo.tests);
+        let by_jest = jest::read(probe.folder(), scratch);
+        let was_probed = python_ran || by_jest.is_some();
+        report.tests.extend(by_jest.into_iter().flatten());
+        // What a probed runner prints may quote other runners, in the output of a failed test.
+        let printed = if was_probed && !self.may_run_several() {
+            Results::default()
+        } else {
+            read_printed(&text, scratch)
+        };
+        report.tests.extend(printed.tests);
+        if report.tests.is_empty() {
+            report.tests = xml.since(scratch, &text);
+        }
 
         if let Some(reason) = unstarted::reason(&self.arguments, output.exit, &text, &report.tests)
         {
             return Err(self.unusable(reason));
         }
         // pytest and unittest exit with 5 when they find nothing; older unittests exit with 0.
-        let found_nothing = python_ran && report.tests.is_empty();
+        let found_nothing = report.tests.is_empty() && was_probed;
+        let says_so = || NO_TESTS.iter().any(|words| text.contains(words));
         report.outcome = match output.exit {
-            Exit::TimedOut => Outcome::Inconclusive("it timed out".into()),
-            Exit::Code(0 | 5) if found_nothing => Outcome::Inconclusive("it ran no tests".into()),
-            Exit::Code(0) if report.failures().next().is_none() && !cargo.is_cut_short => {
+            Exit::TimedOut => Outcome::Error("it timed out".into()),
+            Exit::Code(0 | 5) if found_nothing => Outcome::Error("it ran no tests".into()),
+            Exit::Code(1..) if report.tests.is_empty() && says_so() => {
+                Outcome::Error("it ran no tests".into())
+            }
+            Exit::Code(0) if report.failures().next().is_none() && !printed.is_cut_short => {
                 Outcome::Passed
             }
             _ => Outcome::Failed,
         };
+        blocked::mark(&mut report, &output.text, sandbox, scratch);
         Ok(report)
     }
+}
+
+fn read_printed(text: &str, scratch: &Scratch) -> Results {
+    let (mut all, rest) = nextest::read(text);
+    for one in [cargo::read(&rest), go::read(&rest), node::read(&rest, scratch.root())] {
+        all.tests.extend(one.tests);
+        all.is_cut_short |= one.is_cut_short;
+    }
+    all
 }

@@ -10,6 +10,14 @@ pub enum Error {
         /// What is wrong.
         reason: String,
     },
+    /// A recorded baseline is not of these checks.
+    #[error("the baseline was recorded for the checks {recorded:?}, and not for {given:?}")]
+    OtherBaseline {
+        /// The names in the baseline.
+        recorded: Vec<String>,
+        /// The names of the checks.
+        given: Vec<String>,
+    },
     /// The scratch tree or the sandbox failed.
     #[error(transparent)]
     Sandbox(#[from] jig_sandbox::Error),

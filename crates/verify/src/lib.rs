@@ -2,7 +2,8 @@
 //! models.
 //!
 //! A [`Check`] gives a [`Report`]. A [`Verifier`] compares reports into an [`Assessment`], and
-//! ranks the [`Suspect`] lines behind a failure.
+//! ranks the [`Suspect`] lines behind a failure. Where the project has no test for a change, it can
+//! try a [`WrittenCheck`]. The whole-patch [`gates()`] need only text, and run nothing.
 //!
 //! ```
 //! use std::sync::Arc;
@@ -24,27 +25,43 @@
 //! ```
 
 mod assessment;
+mod blocked;
+mod cache;
 mod calls;
+mod change;
 mod check;
 mod command;
+mod dependencies;
 mod error;
 mod evidence;
-mod inline_tests;
+mod failure;
+mod family;
+mod gates;
+mod intent;
 mod judges;
 mod reach;
 mod report;
+mod rollback;
 mod runners;
+mod signatures;
 mod suspects;
 mod unstarted;
 mod usual;
 mod verifier;
+mod words;
+mod written;
 
 pub use assessment::{Assessment, Verdict};
+pub use change::{Change, Files};
 pub use check::{Check, Scope};
 pub use command::CommandCheck;
 pub use error::Error;
 pub use evidence::Evidence;
+pub use gates::{Hit, HitKind, gates};
+pub use intent::Intent;
 pub use report::{Coverage, Location, Outcome, Report, Test, TestOutcome};
+pub use signatures::changed_signatures;
 pub use suspects::Suspect;
 pub use usual::usual_check;
 pub use verifier::Verifier;
+pub use written::{Trial, WrittenCheck};

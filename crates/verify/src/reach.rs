@@ -1,40 +1,107 @@
-//! Whether the tests that still fail have anything to do with a patch.
+//! Which tests have anything to do with a patch, or with its goal.
+
+use std::collections::BTreeSet;
+use std::sync::OnceLock;
 
 use jig_files::Root;
-use jig_sandbox::{FileChange, Patch};
 use jig_syntax::is_test_path;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
+use crate::Change;
 use crate::calls::CallGraph;
+use crate::words::{is_among, module_name, parts, words};
 
-/// Whether any of `tests` may run code that `patch` changes. In doubt, yes.
-pub(crate) fn may_run_change(root: &Root, patch: &Patch, tests: &[String]) -> bool {
-    let graph = CallGraph::of(root);
-    let starts: Vec<Vec<usize>> = tests.iter().map(|id| graph.test(id)).collect();
-    if starts.iter().any(Vec::is_empty) {
-        return true;
+/// A goal with one of these words may be about any failure.
+const ABOUT_FAILURES: &str =
+    "broken bug bugs check checks ci fail failing fails failure failures fix
+    green pass passes passing red regression repair suite";
+
+/// A patched tree. Its call graph is built when it is first needed.
+pub(crate) struct Reach<'a> {
+    root: &'a Root,
+    changes: &'a [Change],
+    found: OnceLock<Found>,
+}
+
+struct Found {
+    graph: CallGraph,
+    changed: BTreeSet<usize>,
+    /// A change outside every function, to a table or an import, can affect any test.
+    is_everywhere: bool,
+}
+
+impl<'a> Reach<'a> {
+    pub(crate) fn new(root: &'a Root, changes: &'a [Change]) -> Self {
+        Self { root, changes, found: OnceLock::new() }
     }
-    let reached = graph.reach(&graph.with_set_up(starts.concat()));
-    // The tests ran as they originally were, so changes to them played no part.
-    let mut changes = patch.files().iter().filter(|it| !is_test_path(&it.path().to_string_lossy()));
-    changes.any(|change| {
-        let items = graph.items.iter().enumerate();
-        let items: Vec<_> = items.filter(|(_, item)| change.path() == &*item.path).collect();
-        changed_lines(change).into_iter().any(|line| {
-            let mut around = items.iter().filter(|(_, item)| item.lines.contains(&line)).peekable();
-            // A change outside every function, to a table or an import, can affect any test.
-            around.peek().is_none() || around.any(|(index, _)| reached.contains_key(index))
+
+    /// Whether any of `tests` may run changed code. In doubt, yes.
+    pub(crate) fn may_run_change(&self, tests: &[String]) -> bool {
+        let Found { changed, is_everywhere, .. } = self.found();
+        *is_everywhere || self.reached_by(tests).is_none_or(|it| !it.is_disjoint(changed))
+    }
+
+    /// Whether `test` leads to a changed function.
+    pub(crate) fn calls_change(&self, test: &String) -> bool {
+        let reached = self.reached_by(std::slice::from_ref(test));
+        reached.is_some_and(|it| !it.is_disjoint(&self.found().changed))
+    }
+
+    /// Whether `goal` is plainly not to make the failing `tests` pass: it names what the patch
+    /// changes, and neither speaks of failures nor names anything that they lead to.
+    pub(crate) fn are_beside(&self, tests: &[String], goal: &str) -> bool {
+        let said: BTreeSet<String> = words(goal).flat_map(parts).collect();
+        if said.is_empty() || said.iter().any(|word| is_among(word, ABOUT_FAILURES)) {
+            return false;
+        }
+        let Found { graph, changed, .. } = self.found();
+        let is_named = |name: &str| {
+            let mut parts = parts(name);
+            parts.retain(|part| part != "test");
+            !parts.is_empty() && parts.iter().all(|part| said.contains(part))
+        };
+        let names_any =
+            |items: &BTreeSet<usize>| items.iter().any(|&it| is_named(&graph.items[it].name));
+        let is_on_topic =
+            names_any(changed) || self.changes.iter().any(|it| is_named(module_name(&it.path)));
+        let reached = self.reached_by(tests);
+        is_on_topic && reached.is_some_and(|it| it.is_disjoint(changed) && !names_any(&it))
+    }
+
+    /// `None` if one of the tests cannot be found.
+    fn reached_by(&self, tests: &[String]) -> Option<BTreeSet<usize>> {
+        let graph = &self.found().graph;
+        let starts: Vec<Vec<usize>> = tests.iter().map(|id| graph.test(id)).collect();
+        let reached = || graph.reach(&graph.with_set_up(starts.concat())).into_keys().collect();
+        starts.iter().all(|items| !items.is_empty()).then(reached)
+    }
+
+    fn found(&self) -> &Found {
+        self.found.get_or_init(|| {
+            let graph = CallGraph::of(self.root);
+            let (mut changed, mut is_everywhere) = (BTreeSet::new(), false);
+            // The tests run as they originally were, so changes to them play no part.
+            let is_inert = |path: &str| is_test_path(path) || path.ends_with(".md");
+            for change in self.changes.iter().filter(|change| !is_inert(&change.path)) {
+                let items = graph.items.iter().enumerate();
+                let items: Vec<_> = items.filter(|(_, item)| item.path == change.path).collect();
+                for line in changed_lines(change) {
+                    let around = items.iter().filter(|(_, item)| item.lines.contains(&line));
+                    let around: Vec<usize> = around.map(|(index, _)| *index).collect();
+                    is_everywhere |= around.is_empty();
+                    changed.extend(around);
+                }
+            }
+            Found { graph, changed, is_everywhere }
         })
-    })
+    }
 }
 
 /// The new lines that are not blank, and the line before each removal.
-fn changed_lines(change: &FileChange) -> Vec<usize> {
-    fn lines(bytes: Option<&[u8]>) -> Vec<&[u8]> {
-        bytes.unwrap_or_default().split(|&byte| byte == b'\n').collect()
-    }
-    let is_visible = |line: &&[u8]| !line.trim_ascii().is_empty();
-    let (old, new) = (lines(change.before()), lines(change.after()));
+pub(crate) fn changed_lines(change: &Change) -> Vec<usize> {
+    let is_visible = |line: &&str| !line.trim().is_empty();
+    let old: Vec<&str> = change.old_text().split('\n').collect();
+    let new: Vec<&str> = change.new_text().split('\n').collect();
     let mut changed = Vec::new();
     for operation in capture_diff_slices(Algorithm::Myers, &old, &new) {
         let (tag, removed, added) = operation.as_tag_tuple();

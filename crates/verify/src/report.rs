@@ -12,7 +12,7 @@ const MOST_MESSAGE_BYTES: usize = 1_200;
 pub type Coverage = BTreeMap<String, BTreeSet<usize>>;
 
 /// What one run of a check showed.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Report {
     /// The check's name.
@@ -26,6 +26,7 @@ pub struct Report {
     /// How long it took.
     pub duration: Duration,
     /// The lines that ran while the code was being loaded, if coverage was recorded.
+    #[serde(default, skip_serializing_if = "Coverage::is_empty")]
     pub covered_on_load: Coverage,
 }
 
@@ -37,12 +38,36 @@ pub enum Outcome {
     Passed,
     /// It failed.
     Failed,
-    /// It proves nothing, for this reason: it timed out, say, or found no tests.
-    Inconclusive(String),
+    /// The environment kept it from passing, for this reason: no network, say, or a dependency that
+    /// is not installed. Tests that it did not hinder still have their results.
+    Blocked(String),
+    /// It gave no result, for this reason: it timed out, say, or found no tests.
+    Error(String),
+}
+
+impl Outcome {
+    /// Why the check proves nothing, if it neither passed nor failed.
+    pub fn inconclusive(&self) -> Option<&str> {
+        match self {
+            Self::Passed | Self::Failed => None,
+            Self::Blocked(reason) | Self::Error(reason) => Some(reason),
+        }
+    }
+}
+
+impl std::fmt::Display for Outcome {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Passed => f.write_str("passes"),
+            Self::Failed => f.write_str("fails"),
+            Self::Blocked(reason) => write!(f, "is blocked by the environment: {reason}"),
+            Self::Error(reason) => write!(f, "proves nothing: {reason}"),
+        }
+    }
 }
 
 /// The result of one test.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Test {
     /// The runner's name for it.
@@ -50,21 +75,24 @@ pub struct Test {
     /// How it ended.
     pub outcome: TestOutcome,
     /// For a failure, the assertion or exception and the project's part of the traceback.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "String::is_empty")]
     pub message: String,
     /// For a failure, the project's part of the stack, outermost first.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub frames: Vec<Location>,
+    /// For a failure that is the environment's doing, the reason. It then proves nothing.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub blocked: Option<String>,
     /// The lines that it ran, if coverage was recorded.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "Coverage::is_empty")]
     pub covered: Coverage,
     /// For a failure, the part of `covered` that the test's last statement ran.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "Coverage::is_empty")]
     pub covered_last: Coverage,
 }
 
 /// How a test ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum TestOutcome {
     /// It passed.
@@ -96,11 +124,12 @@ impl Test {
     /// A result with no details.
     pub fn new(id: impl Into<String>, outcome: TestOutcome) -> Self {
         let (message, frames, covered, covered_last) = Default::default();
-        Self { id: id.into(), outcome, message, frames, covered, covered_last }
+        Self { id: id.into(), outcome, message, frames, blocked: None, covered, covered_last }
     }
 
     pub(crate) fn is_failure(&self) -> bool {
         matches!(self.outcome, TestOutcome::Failed | TestOutcome::NotLoaded)
+            && self.blocked.is_none()
     }
 }
 
@@ -118,9 +147,30 @@ impl Report {
         }
     }
 
-    /// The tests that failed or could not be loaded.
+    /// The tests that failed or could not be loaded, other than those that were blocked.
     pub fn failures(&self) -> impl Iterator<Item = &Test> {
         self.tests.iter().filter(|test| test.is_failure())
+    }
+
+    /// Whether it can be compared with another run.
+    pub(crate) fn has_result(&self) -> bool {
+        match self.outcome {
+            Outcome::Passed | Outcome::Failed => true,
+            Outcome::Blocked(_) => !self.tests.is_empty(),
+            Outcome::Error(_) => false,
+        }
+    }
+
+    /// The report that a run of only the tests `ids` would have given.
+    pub(crate) fn restricted_to(&self, ids: &[String]) -> Self {
+        let ids: BTreeSet<&String> = ids.iter().collect();
+        let mut part = Self::new(&self.check, self.outcome.clone(), &self.output);
+        part.tests = self.tests.iter().filter(|test| ids.contains(&test.id)).cloned().collect();
+        if self.has_result() && !part.tests.is_empty() {
+            let has_failure = part.failures().next().is_some();
+            part.outcome = if has_failure { Outcome::Failed } else { Outcome::Passed };
+        }
+        part
     }
 
     /// The result in a few lines for a model, with the first failing assertions.
@@ -133,12 +183,11 @@ impl Report {
         let check = &self.check;
         let mut failures: Vec<&Test> = self.failures().collect();
         match &self.outcome {
-            Outcome::Passed => return format!("`{check}` passes."),
-            Outcome::Inconclusive(reason) => return format!("`{check}` proves nothing: {reason}."),
             Outcome::Failed if failures.is_empty() => {
                 return format!("`{check}` fails:\n{}", self.output);
             }
             Outcome::Failed => failures.sort_by_key(|test| !first.contains(&test.id)),
+            outcome => return format!("`{check}` {outcome}."),
         }
         let mut text = format!("`{check}` fails {} of {} tests.", failures.len(), self.tests.len());
         let (shown, rest) = failures.split_at(failures.len().min(MOST_FAILURES_SHOWN));

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use jig_files::Root;
 use jig_syntax::is_test_path;
+use serde::{Deserialize, Serialize};
 
 use crate::calls::CallGraph;
 use crate::runners::locations;
@@ -24,7 +25,7 @@ const LOAD_TIME_SHARE: f64 = 0.1;
 const CALL_DECAY: f64 = 0.75;
 
 /// A line of source, not of a test, that may be wrong.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Suspect {
     /// The line.

@@ -4,8 +4,8 @@ use jig_sandbox::Exit;
 
 use crate::{Test, TestOutcome};
 
-/// How a launcher says that what it was asked to run is not there, or cannot be had offline: its
-/// exit code, how the line starts, and what the line holds. A program's own complaints use the
+/// How a launcher says that what it was asked to run is not there: its exit code,
+/// how the line starts, and what the line holds. A program's own complaints use the
 /// same words, so all three must match.
 const COMPLAINTS: &[(i32, &str, &str)] = &[
     (1, "ImportError: ", "Start directory is not importable"),
@@ -23,9 +23,10 @@ const COMPLAINTS: &[(i32, &str, &str)] = &[
     (101, "error: could not find `Cargo.toml`", ""),
     (101, "error: no test target named", ""),
     (101, "error: package ID specification", "did not match any packages"),
-    (101, "error: failed to download", ""),
-    (101, "error: failed to get", "as a dependency"),
-    (101, "error: no matching package named", ""),
+    (1, "go: ", "cannot find main module"),
+    (1, "go: ", "go.mod file not found"),
+    (1, "pattern ./...: ", "does not contain main module"),
+    (2, "go ", "unknown command"),
 ];
 /// What shells say when they exit with 126 or 127.
 const SHELL_COMPLAINTS: &[&str] = &[

@@ -21,7 +21,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use jig_llm::TextModel;
-use jig_verify::{Outcome, Report};
+use jig_verify::Report;
 
 use self::adviser::Adviser;
 use self::region::Region;
@@ -82,7 +82,7 @@ impl Strategy for Pinpoint {
         let unsuitable = |why: &str| Error::Unsuitable(why.to_owned());
         let Some(report) = job.verifier().first_failure() else {
             let mut baseline = job.verifier().baseline().iter();
-            let inconclusive = baseline.find(|it| matches!(it.outcome, Outcome::Inconclusive(_)));
+            let inconclusive = baseline.find(|it| it.outcome.inconclusive().is_some());
             let why = inconclusive.map_or("no check fails".to_owned(), Report::describe);
             return Err(unsuitable(&format!(
                 "pinpoint works from a failing test, and {}",

@@ -4,7 +4,7 @@
 
 use std::collections::HashMap;
 
-use super::locations;
+use super::{Results, locations, runs};
 use crate::{Scope, Test, TestOutcome};
 
 /// These hide the names of tests, or mix their output into the results.
@@ -12,9 +12,7 @@ const UNREADABLE: &[&str] = &["-q", "--quiet", "--nocapture", "--no-capture"];
 
 /// The arguments with which a `cargo test` shows every test in `scope`. Others are left alone.
 pub(crate) fn arguments(program: &str, given: &[String], scope: &Scope) -> Vec<String> {
-    let subcommand = given.iter().position(|word| !word.starts_with(['-', '+']));
-    let is_cargo = std::path::Path::new(program).file_stem().is_some_and(|name| name == "cargo");
-    if !(is_cargo && subcommand.is_some_and(|at| given[at] == "test" || given[at] == "t")) {
+    if !runs((program, given), "cargo", &["test", "t"]) {
         return given.to_vec();
     }
     let mut words = given.iter().map(String::as_str).filter(|word| !UNREADABLE.contains(word));
@@ -54,12 +52,6 @@ fn selection(id: &str) -> Option<(Vec<&str>, &str)> {
         _ => vec!["--tests"],
     };
     Some((flags, name))
-}
-
-pub(crate) struct Results {
-    pub(crate) tests: Vec<Test>,
-    /// Whether a test binary ended before it summed up, as it does if a test calls `exit`.
-    pub(crate) is_cut_short: bool,
 }
 
 pub(crate) fn read(output: &str) -> Results {
@@ -155,7 +147,7 @@ fn without_line(name: &str) -> (&str, usize) {
     split.and_then(|(name, line)| Some((name, line.parse().ok()?))).unwrap_or((name, 0))
 }
 
-fn add_details(test: &mut Test, printed: &[&str]) {
+pub(super) fn add_details(test: &mut Test, printed: &[&str]) {
     let backtrace = printed.iter().position(|line| *line == "stack backtrace:");
     let message = printed.iter().take(backtrace.unwrap_or(printed.len()));
     // A panic's first line holds a thread id, which differs from run to run.

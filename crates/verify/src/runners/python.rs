@@ -6,6 +6,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::ffi::OsString;
 use std::io::{self, BufRead, BufReader, Read};
+use std::path::Path;
 use std::{env, fs};
 
 use jig_sandbox::{Command, Scratch};
@@ -13,11 +14,10 @@ use serde::Deserialize;
 use serde_json::json;
 use tempfile::TempDir;
 
-use super::steady;
+use super::{NEVER_ENDED, steady};
 use crate::{Coverage, Report, Scope, Test, TestOutcome};
 
 const MOST_RECORD_BYTES: u64 = 512 << 20;
-const NEVER_ENDED: &str = "the process ended in the middle of this test";
 
 const FILES: &[(&str, &str)] = &[
     ("sitecustomize.py", include_str!("probe/sitecustomize.py")),
@@ -56,6 +56,7 @@ impl Probe {
             fs::write(folder.path().join(name), content)?;
         }
         let settings = json!({
+            "roots": scratch.roots().map(Path::to_string_lossy),
             "root": scratch.root().path().to_string_lossy(),
             "origin": scratch.origin().to_string_lossy(),
             "only": scope.only,
@@ -65,6 +66,11 @@ impl Probe {
         });
         fs::write(folder.path().join("settings.json"), settings.to_string())?;
         Ok(Self { folder })
+    }
+
+    /// The folder that holds the probe and its settings, which Node's probe shares.
+    pub(crate) fn folder(&self) -> &Path {
+        self.folder.path()
     }
 
     pub(crate) fn attach(&self, command: Command, scratch: &Scratch) -> Command {

@@ -9,7 +9,7 @@ fn report(words: &str) -> Report {
             ("-", id) => report.tests.push(Test::new(id, TestOutcome::Failed)),
             ("~", id) => report.tests.push(Test::new(id, TestOutcome::Skipped)),
             ("!", id) => report.tests.push(Test::new(id, TestOutcome::NotLoaded)),
-            _ if word == "TIMEOUT" => report.outcome = Outcome::Inconclusive("it timed out".into()),
+            _ if word == "TIMEOUT" => report.outcome = Outcome::Error("it timed out".into()),
             _ => report.outcome = Outcome::Failed,
         }
     }

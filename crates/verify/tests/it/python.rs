@@ -208,7 +208,7 @@ async fn leaving_in_the_middle_of_a_test_fails_it() {
 async fn finding_no_tests_is_not_a_pass() {
     for check in python_runners() {
         let report = Project::new("== fees.py").run(check).await;
-        assert_eq!(report.outcome, Outcome::Inconclusive("it ran no tests".into()));
+        assert_eq!(report.outcome, Outcome::Error("it ran no tests".into()));
     }
 }
 

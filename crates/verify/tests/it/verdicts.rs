@@ -104,8 +104,7 @@ impl Check for Hangs {
     async fn run(&self, _: &dyn Sandbox, scratch: &Scratch, _: &Scope) -> Result<Report, Error> {
         let is_slow = |path| scratch.root().read_text(path).unwrap().as_str().contains("slow");
         let hangs = is_slow("code") && is_slow("tests/speed");
-        let outcome =
-            if hangs { Outcome::Inconclusive("it timed out".into()) } else { Outcome::Passed };
+        let outcome = if hangs { Outcome::Error("it timed out".into()) } else { Outcome::Passed };
         Ok(Report::new("hangs", outcome, ""))
     }
 }

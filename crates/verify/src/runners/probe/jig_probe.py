@@ -62,9 +62,12 @@ class Recorder:
 
     def project_path(self, filename: str) -> str | None:
         if filename not in self.paths:
-            real, prefix = os.path.realpath(filename), SETTINGS["root"] + os.sep
-            is_own = real.startswith(prefix) and "-packages" not in real and os.path.isfile(real)
-            self.paths[filename] = real[len(prefix) :].replace(os.sep, "/") if is_own else None
+            real = os.path.realpath(filename)
+            # A sandbox may show the scratch tree at the project's own path.
+            roots = (root + os.sep for root in SETTINGS["roots"])
+            inner = next((real[len(root) :] for root in roots if real.startswith(root)), "")
+            is_own = inner and "-packages" not in inner and os.path.isfile(real)
+            self.paths[filename] = inner.replace(os.sep, "/") if is_own else None
         return self.paths[filename]
 
     def start_tracing(self) -> None:

@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use jig_syntax::{Definition, Language};
 
+use super::additions::only_adds_tests;
+
 /// A changed file with its original tests back in it.
 pub(crate) struct Restored {
     pub(crate) text: String,
@@ -18,28 +20,6 @@ pub(crate) fn restore(language: &'static Language, before: &str, after: &str) ->
     let restored = restore_test_code(language, before, after);
     let text = restored.as_ref().map_or(after, |restored| &restored.text);
     restore_doctests(before, text).or(restored)
-}
-
-/// Whether the test code `new` is `old` plus whole new tests.
-pub(crate) fn only_adds_tests(language: &'static Language, old: &str, new: &str) -> bool {
-    fn visible(text: &str) -> impl Iterator<Item = &str> {
-        text.lines().map(str::trim_end).filter(|line| !line.is_empty())
-    }
-    let known = definitions(language, old);
-    let is_new_test = |it: &Definition| {
-        let is_test = it.name.to_ascii_lowercase().starts_with("test")
-            || it.name.ends_with("Test")
-            || it.name.ends_with("Tests")
-            || it.is_test && new[it.bytes.clone()].contains("test]");
-        is_test && known.iter().all(|old| old.name != it.name)
-    };
-    let added = outermost(definitions(language, new).into_iter().filter(is_new_test));
-    let mut kept = new.to_owned();
-    for test in added.iter().rev() {
-        kept.replace_range(test.bytes.clone(), "");
-    }
-    // Blank lines count when nothing was added, since they may be inside an expected string.
-    old == new || !added.is_empty() && visible(&kept).eq(visible(old))
 }
 
 fn restore_test_code(language: &'static Language, before: &str, after: &str) -> Option<Restored> {
