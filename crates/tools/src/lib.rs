@@ -40,6 +40,8 @@ mod error;
 #[cfg(feature = "mcp")]
 pub mod mcp;
 mod names;
+#[cfg(any(feature = "mcp", feature = "skills", feature = "web"))]
+mod parts;
 mod policy;
 mod registry;
 #[cfg(feature = "skills")]
@@ -47,6 +49,8 @@ pub mod skills;
 mod tool;
 mod turn;
 mod typed;
+#[cfg(any(feature = "mcp", feature = "web"))]
+mod variables;
 #[cfg(feature = "web")]
 pub mod web;
 

@@ -1,0 +1,41 @@
+use std::time::Duration;
+
+/// Why a server cannot be used. No message holds a configured secret.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("MCP server `{server}`: {problem}")]
+#[non_exhaustive]
+pub struct Error {
+    /// Its name in the settings.
+    pub server: String,
+    /// What went wrong.
+    pub problem: Problem,
+}
+
+/// What went wrong with a server.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Problem {
+    /// Its settings are wrong, or name a variable that is not set.
+    #[error("{0}")]
+    Config(String),
+    /// Its program could not be started, or its address could not be reached.
+    #[error("{0}")]
+    Unreachable(String),
+    /// It has ended or hung up. This holds its exit status and its last words, where known.
+    #[error("{0}")]
+    Gone(String),
+    /// It said nothing for this long. The text is the end of its standard error, if any.
+    #[error("no answer within {0:?}{1}")]
+    Silent(Duration, String),
+    /// It answered with an error, or with something that is not MCP.
+    #[error("{0}")]
+    Rejected(String),
+}
+
+/// The innermost cause, which says the most.
+pub(super) fn root_cause(mut error: &(dyn std::error::Error + 'static)) -> String {
+    while let Some(source) = error.source() {
+        error = source;
+    }
+    error.to_string()
+}
