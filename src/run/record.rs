@@ -89,7 +89,7 @@ impl Record {
         self.earlier.as_ref().map(|earlier| &earlier.recording)
     }
 
-    /// Whether the earlier run is known to be the user's own, so that its settings can be trusted.
+    /// Whether the earlier run is known to be the user's own, in the project that it names.
     pub(crate) fn is_own(&self) -> bool {
         self.earlier.as_ref().is_none_or(|earlier| earlier.is_own)
     }
@@ -99,9 +99,9 @@ impl Record {
         if let Some((trace, folder)) = &self.written {
             let (path, folder) = (trace.path().to_owned(), folder.clone());
             run = run.trace(trace.clone().hiding(keys)).events(move |event: &Event| {
-                if let Event::Started { settings, .. } | Event::Resumed { settings } = event {
+                if let Event::Started { root, .. } = event {
                     // Without this the run is not listed, but its trace can still be named.
-                    let _ = folder.point_to(&path, settings);
+                    let _ = folder.point_to(&path, Path::new(root));
                 }
             });
         }

@@ -6,7 +6,6 @@ use std::{fs, io};
 
 use jig_orchestrate::Recording;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 use crate::failure::Failure;
 use crate::folders;
@@ -24,8 +23,8 @@ pub(crate) struct Folder(PathBuf);
 struct Pointer {
     version: u32,
     trace: PathBuf,
-    /// Others may be able to write the trace, so its settings are believed only if they match these.
-    settings: Value,
+    /// Others may be able to write the trace, so the project that it names must be this one.
+    root: PathBuf,
 }
 
 /// An earlier run's trace, and its folder if it has one.
@@ -74,20 +73,20 @@ impl Folder {
         self.pointer().map_or_else(|| self.0.join(TRACE), |pointer| pointer.trace)
     }
 
-    /// Notes that the run's trace is at `trace`, and starts with `settings`.
-    pub(crate) fn point_to(&self, trace: &Path, settings: &Value) -> io::Result<()> {
+    /// Notes that the run's trace is at `trace`, and its project at `root`.
+    pub(crate) fn point_to(&self, trace: &Path, root: &Path) -> io::Result<()> {
         if self.0.join(TRACE).exists() {
             return Ok(());
         }
-        let (trace, settings) = (trace.to_owned(), settings.clone());
+        let (trace, root) = (trace.to_owned(), root.to_owned());
         let mut file = tempfile::NamedTempFile::new_in(&self.0)?;
-        serde_json::to_writer(&mut file, &Pointer { version: POINTER_VERSION, trace, settings })?;
+        serde_json::to_writer(&mut file, &Pointer { version: POINTER_VERSION, trace, root })?;
         file.persist(self.0.join(POINTER)).map(drop).map_err(|error| error.error)
     }
 
-    /// Whether the settings in `recording` are those that the user ran with.
+    /// Whether the project that `recording` names is the one that the user ran in.
     pub(crate) fn vouches_for(&self, recording: &Recording) -> bool {
-        self.pointer().is_none_or(|pointer| pointer.settings == *recording.settings())
+        self.pointer().is_none_or(|pointer| pointer.root == recording.root())
     }
 
     fn name(&self) -> (&str, &str) {

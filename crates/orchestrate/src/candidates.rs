@@ -1,10 +1,20 @@
 //! The trees that the checks have judged, so that correct work is never lost.
 
+use std::time::Duration;
+
 use jig_sandbox::Snapshot;
+use jig_tools::{Effect, FnTool, tool};
 use jig_verify::{Assessment, Verdict};
 
 use crate::job::lock;
 use crate::{Error, Event, Job};
+
+pub(crate) const RUN_CHECKS: &str = "run_checks";
+/// Each check has a timeout of its own.
+const NO_TIMEOUT: Duration = Duration::from_secs(365 * 24 * 3600);
+
+#[derive(serde::Deserialize, schemars::JsonSchema)]
+struct Nothing {}
 
 /// Each judged tree, with the one last asked about at the end.
 #[derive(Default)]
@@ -73,6 +83,20 @@ impl Job {
             }
             _ => Ok(present),
         }
+    }
+
+    /// A tool that tells a model what the checks say of the tree.
+    pub(crate) fn run_checks(&self) -> FnTool {
+        let job = self.clone();
+        let run = move |Nothing {}| {
+            let job = job.clone();
+            async move {
+                let Assessment { reason, feedback, .. } = job.assess().await?;
+                Ok(format!("Result: {reason}.\n{}", feedback.unwrap_or_default()))
+            }
+        };
+        let tool = tool(RUN_CHECKS, "Run the project's checks.", run);
+        tool.with_effect(Effect::Check).with_timeout(NO_TIMEOUT)
     }
 
     pub(crate) fn last_assessment(&self) -> Option<Assessment> {

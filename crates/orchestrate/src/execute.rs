@@ -145,7 +145,7 @@ impl Run {
             assemblies: Default::default(),
             warnings: Default::default(),
         };
-        Ok(Job::new(&self.goal, self.budget.clone(), shared))
+        Ok(Job::new(&self.goal, &self.notes, self.budget.clone(), shared))
     }
 
     async fn verifier(&self, _journal: &Journal) -> Result<Verifier, Error> {

@@ -5,7 +5,7 @@ use jig_agent::{Agent, Budget, Handle, Limits};
 use jig_context::{Accounting, Index};
 use jig_llm::Model;
 use jig_sandbox::{Patch, Scratch, Snapshot};
-use jig_tools::{Policy, Registry, Role, Workbench};
+use jig_tools::{Policy, Registry, Role, View, Workbench};
 use jig_verify::{Location, Verifier};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -41,10 +41,13 @@ pub(crate) struct Shared {
     pub(crate) warnings: Mutex<Vec<String>>,
 }
 
+type ViewOf = dyn Fn(&str) -> View + Send + Sync;
+
 /// What a run gives each of its agents.
 #[derive(Clone)]
 pub(crate) struct Outfit {
     pub(crate) workbench: Workbench,
+    pub(crate) view: Option<Arc<ViewOf>>,
     pub(crate) tools: Registry,
     pub(crate) policy: Policy,
     pub(crate) standing: String,
@@ -52,9 +55,9 @@ pub(crate) struct Outfit {
 }
 
 impl Job {
-    pub(crate) fn new(goal: &str, budget: Budget, shared: Shared) -> Self {
+    pub(crate) fn new(goal: &str, notes: &[String], budget: Budget, shared: Shared) -> Self {
         let start = shared.scratch.original();
-        Self { shared: Arc::new(shared), goal: goal.into(), notes: [].into(), start, budget }
+        Self { shared: Arc::new(shared), goal: goal.into(), notes: notes.into(), start, budget }
     }
 
     /// What was asked for.
@@ -115,6 +118,14 @@ impl Job {
         self.shared.outfit.workbench.fresh()
     }
 
+    /// As [`workbench`](Self::workbench), with the [view](crate::Run::view) that suits `model`.
+    pub fn workbench_for(&self, model: &dyn Model) -> Workbench {
+        match &self.shared.outfit.view {
+            Some(view) => self.workbench().view(view(model.name())),
+            None => self.workbench(),
+        }
+    }
+
     /// The built-in tools and the run's [own](crate::Run::tools), as far as `role` may use them.
     pub fn tools(&self, role: Role) -> Registry {
         self.tools_on(&self.workbench(), role)
@@ -123,7 +134,11 @@ impl Job {
     /// As [`tools`](Self::tools), on a workbench that the caller keeps, to see what it has shown.
     pub fn tools_on(&self, workbench: &Workbench, role: Role) -> Registry {
         let Outfit { tools, policy, .. } = &self.shared.outfit;
-        workbench.tools_for(role).policy(policy.clone()).merge(tools.clone())
+        let mut own = workbench.tools_for(role);
+        if role == Role::Reviewer && !self.verifier().baseline().is_empty() {
+            own = own.with(self.run_checks());
+        }
+        own.policy(policy.clone()).merge(tools.clone())
     }
 
     /// An agent that spends from this job's budget, reports to its listeners and can be resumed.

@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use jig_agent::{Budget, EventSink, Handle, Limits, Trace};
 use jig_sandbox::{Sandbox, Scratch};
-use jig_tools::{Policy, Registry, Workbench};
+use jig_tools::{Policy, Registry, View, Workbench};
 use jig_verify::Check;
 use serde_json::Value;
 
@@ -14,9 +14,11 @@ use crate::{Error, Event, FollowUp, Recording};
 #[must_use]
 pub struct Run {
     pub(crate) goal: String,
+    pub(crate) notes: Vec<String>,
     pub(crate) scratch: Arc<Scratch>,
     pub(crate) sandbox: Arc<dyn Sandbox>,
     pub(crate) checks: Vec<Arc<dyn Check>>,
+    pub(crate) baseline_cache: Option<PathBuf>,
     pub(crate) budget: Budget,
     pub(crate) outfit: Outfit,
     pub(crate) sinks: Vec<Arc<dyn EventSink<Event>>>,
@@ -50,14 +52,16 @@ impl Run {
     ) -> Self {
         let scratch = scratch.into();
         let workbench = Workbench::new(Arc::clone(&scratch), Arc::clone(&sandbox));
-        let (tools, policy, standing, handle) = Default::default();
+        let (view, tools, policy, standing, handle) = Default::default();
         Self {
             goal: goal.into(),
+            notes: Vec::new(),
             scratch,
             sandbox,
             checks: Vec::new(),
+            baseline_cache: None,
             budget: Budget::new(Limits::default()),
-            outfit: Outfit { workbench, tools, policy, standing, handle },
+            outfit: Outfit { workbench, view, tools, policy, standing, handle },
             sinks: Vec::new(),
             trace: None,
             settings: Value::Null,
@@ -72,12 +76,29 @@ impl Run {
         self
     }
 
+    /// Keeps the checks' results on the original tree in `folder`, for later runs on the same files.
+    pub fn baseline_cache(self, folder: impl Into<PathBuf>) -> Self {
+        Self { baseline_cache: Some(folder.into()), ..self }
+    }
+
+    /// Adds a section to the first prompt, such as a skill that the user has named.
+    pub fn note(mut self, text: impl Into<String>) -> Self {
+        self.notes.push(text.into());
+        self
+    }
+
+    /// Chooses how files are shown to each model, by its name.
+    pub fn view(mut self, view: impl Fn(&str) -> View + Send + Sync + 'static) -> Self {
+        self.outfit.view = Some(Arc::new(view));
+        self
+    }
+
     /// Spends from `budget`. Keep a clone to [interrupt](Budget::interrupt) the run.
     pub fn budget(self, budget: Budget) -> Self {
         Self { budget, ..self }
     }
 
-    /// Adjusts the built-in tools, such as their gates or their view of a file.
+    /// Adjusts the built-in tools, such as their gates.
     pub fn workbench(mut self, adjust: impl FnOnce(Workbench) -> Workbench) -> Self {
         self.outfit.workbench = adjust(self.outfit.workbench);
         self

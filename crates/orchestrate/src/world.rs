@@ -6,6 +6,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::Job;
+use crate::candidates::RUN_CHECKS;
 
 /// The workbench notes what these have shown and written, to tell when an edit is stale.
 const FILE_TOOLS: &[&str] =
@@ -43,6 +44,7 @@ impl World for Tree {
     fn is_repeated(&self, tool: &str, recorded: &ToolOutcome) -> bool {
         self.0.shared.journal.note_progress();
         let is_noted = recorded.failure.is_none() || recorded.cause.as_deref() == Some("stale");
-        is_noted && FILE_TOOLS.contains(&tool)
+        // The checks are not run again, but the tree that they judged becomes a candidate again.
+        is_noted && (FILE_TOOLS.contains(&tool) || tool == RUN_CHECKS)
     }
 }
