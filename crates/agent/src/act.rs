@@ -29,6 +29,7 @@ impl Agent {
         let mut outcomes = Vec::new();
         for (call, outcome) in calls.iter().zip(recorded) {
             self.redo(call, &outcome).await?;
+            outcome.spent.into_iter().for_each(|spent| self.setup.budget.catch_up_totals(spent));
             self.advise(call, &outcome, turn).await;
             self.deliver(outcome, &mut outcomes);
         }
@@ -40,11 +41,15 @@ impl Agent {
             let batch = rest.get(..reads.max(1)).unwrap_or(rest);
             let world = self.setup.world.as_ref().filter(|_| reads == 0);
             let watching = world.map(|world| world.watch());
+            let delegations = turn.budget.delegations();
             let ended = self.call(batch, cut_short, turn).await;
             let mut change = watching.and_then(|changed| changed());
+            // An agent that has answered as a tool is not replayed, so its spending is noted here.
+            let spent = (turn.budget.delegations() != delegations).then(|| turn.budget.totals());
 
             for (call, ended) in batch.iter().zip(ended) {
                 let mut outcome = outcome(call, ended, change.take());
+                outcome.spent = spent;
                 outcome.advice = self.advise(call, &outcome, turn).await;
                 self.emit(EventKind::ToolFinished(outcome.clone()));
                 self.deliver(outcome, &mut outcomes);
@@ -183,5 +188,6 @@ fn outcome(call: &ToolCall, ended: Ended, change: Option<serde_json::Value>) -> 
         cause: error.and_then(|error| error.cause()).map(str::to_owned),
         is_final: ended.as_ref().is_ok_and(Output::is_final),
         change,
+        spent: None,
     }
 }

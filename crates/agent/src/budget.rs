@@ -32,6 +32,8 @@ struct State {
     limits: Limits,
     deadline: Option<Instant>,
     steps: u32,
+    /// How often an agent has been called as a tool.
+    delegations: u64,
     /// What was charged, and what an earlier process spent. A ledger's total comes on top.
     usage: Usage,
 }
@@ -57,7 +59,7 @@ impl Budget {
 
     fn open(limits: Limits, ledger: Option<Ledger>, parent: Option<Self>) -> Self {
         let deadline = limits.time.and_then(|time| Instant::now().checked_add(time));
-        let state = State { limits, deadline, steps: 0, usage: Usage::default() };
+        let state = State { limits, deadline, steps: 0, delegations: 0, usage: Usage::default() };
         let (state, interrupted) = (Mutex::new(state), SetOnce::new());
         Self { account: Arc::new(Account { parent, ledger, interrupted, state }) }
     }
@@ -158,14 +160,40 @@ impl Budget {
         self.outermost().usage()
     }
 
-    /// Counts a recorded step, whatever the limits are now. `number` is as `begin_step` gave it.
-    pub(crate) fn recount_step(&self, number: u32) {
+    /// The outermost account's steps and usage.
+    pub(crate) fn totals(&self) -> (u32, Usage) {
+        let steps = self.outermost().state().steps;
+        (steps, self.total())
+    }
+
+    /// Raises those to what an earlier process had reached.
+    pub(crate) fn catch_up_totals(&self, (steps, usage): (u32, Usage)) {
+        self.catch_up(usage);
+        let mut state = self.outermost().state();
+        state.steps = state.steps.max(steps);
+    }
+
+    pub(crate) fn delegations(&self) -> u64 {
+        self.outermost().state().delegations
+    }
+
+    pub(crate) fn count_delegation(&self) {
+        self.outermost().state().delegations += 1;
+    }
+
+    /// Charges a recorded call to the shares. The outermost account catches up instead, since its
+    /// recorded totals already hold the calls of parallel agents.
+    pub(crate) fn recharge(&self, usage: Usage) {
+        for account in self.accounts().filter(|account| account.parent.is_some()) {
+            account.state().usage += usage;
+        }
+    }
+
+    /// Counts a recorded step, whatever the limits are now.
+    pub(crate) fn recount_step(&self) {
         for mut state in self.accounts().map(Account::state) {
             state.steps = state.steps.saturating_add(1);
         }
-        // Steps of agents that were called as tools are not replayed, so they are caught up with.
-        let mut state = self.outermost().state();
-        state.steps = state.steps.max(number);
     }
 
     /// Whether the step just claimed is among the last, if each costs about as much as `usual`.

@@ -55,6 +55,7 @@ impl Agent {
     fn for_task(&self, task: &str) -> Self {
         let mut setup = self.setup.clone();
         setup.name = setup.journal.name_call(&setup.name, &Message::user(task));
+        setup.budget.count_delegation();
         // What the user says is meant for the caller, whose cancellation ends this call too.
         setup.handle = Default::default();
         let agent = Self::assemble(setup, self.request.clone(), self.compactor.fresh());

@@ -116,6 +116,9 @@ pub struct ToolOutcome {
     /// What the call changed in the agent's [`World`](crate::World).
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub change: Option<Value>,
+    /// The outermost budget's steps and usage, if an agent that shares it worked as a tool meanwhile.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub spent: Option<(u32, Usage)>,
 }
 
 /// A piece of a step that is still going on. An event follows with the whole, so these are not stored.

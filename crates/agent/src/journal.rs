@@ -66,7 +66,7 @@ pub(crate) struct Past {
 struct Begun {
     said: Vec<(Message, Author)>,
     compactions: Vec<Vec<Message>>,
-    number: Option<u32>,
+    was_asked: bool,
 }
 
 /// One call of the model or one reason for making none, with all that led to it and came of it.
@@ -74,7 +74,7 @@ struct Begun {
 pub(crate) struct Step {
     pub(crate) said: Vec<(Message, Author)>,
     pub(crate) compactions: Vec<Vec<Message>>,
-    pub(crate) number: Option<u32>,
+    pub(crate) was_asked: bool,
     pub(crate) ending: Result<Reply, Error>,
     pub(crate) spent: Usage,
     pub(crate) outcomes: Vec<ToolOutcome>,
@@ -170,7 +170,7 @@ impl Past {
             EventKind::Halted { error, spent } => (Err(error), spent),
             EventKind::Prompted { message, by } => return self.begun.said.push((message, by)),
             EventKind::Compacted { messages, .. } => return self.begun.compactions.push(messages),
-            EventKind::Asked { step, .. } => return self.begun.number = Some(step),
+            EventKind::Asked { .. } => return self.begun.was_asked = true,
             EventKind::Answered { answer } => return self.last_word = Some(answer.text),
             EventKind::ToolStarted { .. } => return,
             EventKind::ToolFinished(outcome) => {
@@ -185,9 +185,9 @@ impl Past {
             }
         };
         self.last_word = ending.as_ref().err().map(ToString::to_string);
-        let Begun { said, compactions, number } = std::mem::take(&mut self.begun);
+        let Begun { said, compactions, was_asked } = std::mem::take(&mut self.begun);
         let outcomes = Vec::new();
-        self.steps.push_back(Step { said, compactions, number, ending, spent, outcomes, position });
+        self.steps.push_back(Step { said, compactions, was_asked, ending, spent, outcomes, position });
     }
 
     /// Forgets the errors and cancellations that the earlier process ended on.

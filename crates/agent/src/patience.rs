@@ -134,7 +134,7 @@ impl Watch {
 
         let twice = allowed.saturating_mul(2);
         self.is_stuck |= times >= twice || self.refused_in_a_row >= twice.saturating_mul(2);
-        let about_all = (self.refused_in_a_row == twice).then_some(MANY_CALLS);
+        let about_all = (self.refused_in_a_row == twice && !self.is_stuck).then_some(MANY_CALLS);
         (times == allowed).then_some(SAME_CALL).or(about_all)
     }
 }

@@ -13,7 +13,7 @@ const WRAP_UP: &str = "Your budget is nearly spent. \
 /// What lasts for one turn.
 pub(crate) struct Turn {
     pub(crate) watch: Watch,
-    budget: Budget,
+    pub(crate) budget: Budget,
     cancelled: watch::Receiver<()>,
 }
 
@@ -151,8 +151,10 @@ impl Agent {
             self.request.messages = messages;
         }
         let budget = &self.setup.budget;
-        step.number.into_iter().for_each(|number| budget.recount_step(number));
-        budget.charge(match &step.ending {
+        if step.was_asked {
+            budget.recount_step();
+        }
+        budget.recharge(match &step.ending {
             Ok(reply) => reply.usage,
             Err(Error::Model(error)) => error.usage().unwrap_or_default(),
             Err(_) => Default::default(),
