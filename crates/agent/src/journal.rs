@@ -187,7 +187,15 @@ impl Past {
         self.last_word = ending.as_ref().err().map(ToString::to_string);
         let Begun { said, compactions, was_asked } = std::mem::take(&mut self.begun);
         let outcomes = Vec::new();
-        self.steps.push_back(Step { said, compactions, was_asked, ending, spent, outcomes, position });
+        self.steps.push_back(Step {
+            said,
+            compactions,
+            was_asked,
+            ending,
+            spent,
+            outcomes,
+            position,
+        });
     }
 
     /// Forgets the errors and cancellations that the earlier process ended on.

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use jig_sandbox::Snapshot;
 use jig_tools::{Effect, FnTool, tool};
-use jig_verify::{Assessment, Verdict};
+use jig_verify::{Assessment, Trial, Verdict, WrittenCheck};
 
 use crate::job::lock;
 use crate::{Error, Event, Job};
@@ -16,23 +16,36 @@ const NO_TIMEOUT: Duration = Duration::from_secs(365 * 24 * 3600);
 #[derive(serde::Deserialize, schemars::JsonSchema)]
 struct Nothing {}
 
-/// Each judged tree, with the one last asked about at the end.
 #[derive(Default)]
-pub(crate) struct Candidates(Vec<(Snapshot, Assessment)>);
+pub(crate) struct Candidates {
+    /// Each judged tree, with the one last asked about at the end.
+    judged: Vec<(Snapshot, Assessment)>,
+    /// The tree of an earlier run that the user has asked to have changed.
+    pub(crate) superseded: Option<Snapshot>,
+}
 
 impl Candidates {
-    fn of(&self, tree: &Snapshot) -> Option<Assessment> {
-        self.0.iter().find(|(seen, _)| seen == tree).map(|(_, it)| it.clone())
+    fn of(&self, tree: &Snapshot) -> Option<&(Snapshot, Assessment)> {
+        self.judged.iter().find(|(seen, _)| seen == tree)
     }
 
     fn set(&mut self, tree: Snapshot, assessment: Assessment) {
-        self.0.retain(|(seen, _)| *seen != tree);
-        self.0.push((tree, assessment));
+        self.judged.retain(|(seen, _)| *seen != tree);
+        self.judged.push((tree, assessment));
     }
-}
 
-fn merit(assessment: &Assessment) -> impl Ord + use<> {
-    (assessment.verdict, assessment.evidence.fixed.len())
+    /// The best tree, if it is worth going back to from `present`.
+    fn better_than(&self, present: &Snapshot) -> Option<(Snapshot, Assessment)> {
+        let merit =
+            |(tree, it): &(Snapshot, Assessment)| match self.superseded.as_ref() == Some(tree) {
+                // What the user asked for gives way to it only by failing.
+                true => (it.verdict.min(Verdict::Unverified), 0),
+                false => (it.verdict, it.evidence.fixed.len()),
+            };
+        let best = self.judged.iter().max_by_key(|it| merit(it))?;
+        let is_better = self.of(present).is_none_or(|present| merit(present) < merit(best));
+        (is_better && best.1.verdict != Verdict::Failed).then(|| best.clone())
+    }
 }
 
 impl Job {
@@ -41,10 +54,9 @@ impl Job {
     pub async fn assess(&self) -> Result<Assessment, Error> {
         let snapshot = self.snapshot()?;
         if snapshot == self.scratch().original() {
-            return Ok(self.verifier().assess(self.scratch()).await?);
+            return self.judge().await;
         }
-        let known = lock(&self.shared.candidates).of(&snapshot);
-        let assessment = match known {
+        let assessment = match self.known(&snapshot) {
             Some(known) => known,
             None => self.check(&snapshot).await?,
         };
@@ -60,29 +72,57 @@ impl Job {
             return Ok(proven);
         }
         (assessment.evidence, assessment.tests_changed) = (proven.evidence, proven.tests_changed);
+        assessment.hits = proven.hits;
         self.replace_assessment(assessment)
+    }
+
+    /// Runs a check that a model wrote on the original tree and the present one, and adds what it
+    /// shows to the present tree's [assessment](Self::assess).
+    pub async fn try_written(&self, check: &WrittenCheck) -> Result<Trial, Error> {
+        let before = self.assess().await?;
+        let WrittenCheck { path, content, command } = check;
+        let name = format!(
+            "written check {:?}",
+            (self.fingerprint(&self.snapshot()?), path, command, content)
+        );
+        let run = async {
+            Ok(self.budget().within(self.verifier().try_written(self.scratch(), check)).await??)
+        };
+        let trial = self.recorded(&name, run).await?;
+        let after = before.clone().with_trial(&trial);
+        if after != before {
+            self.replace_assessment(after)?;
+        }
+        Ok(trial)
     }
 
     /// Goes back to the best tree assessed so far if the present one is worse or unjudged, and
     /// returns the assessment of the tree that is left. A tie keeps the present tree.
     pub fn restore_best(&self) -> Result<Option<Assessment>, Error> {
         let snapshot = self.snapshot()?;
-        let candidates = lock(&self.shared.candidates);
-        let best = candidates.0.iter().max_by_key(|(_, it)| merit(it)).cloned();
-        let present = candidates.of(&snapshot);
-        drop(candidates);
-        match best {
-            Some((snapshot, best))
-                if best.verdict != Verdict::Failed
-                    && present.as_ref().is_none_or(|present| merit(present) < merit(&best)) =>
-            {
-                self.stage("going back to an earlier, better patch");
-                self.rollback(&snapshot)?;
-                lock(&self.shared.candidates).set(snapshot, best.clone());
-                Ok(Some(best))
-            }
-            _ => Ok(present),
+        let better = lock(&self.shared.candidates).better_than(&snapshot);
+        let Some((snapshot, best)) = better else { return Ok(self.known(&snapshot)) };
+        self.stage("going back to an earlier, better patch");
+        self.rollback(&snapshot)?;
+        lock(&self.shared.candidates).set(snapshot, best.clone());
+        Ok(Some(best))
+    }
+
+    fn known(&self, snapshot: &Snapshot) -> Option<Assessment> {
+        lock(&self.shared.candidates).of(snapshot).map(|(_, assessment)| assessment.clone())
+    }
+
+    /// Notes a state of the tree, so that the gates notice what a later edit drops.
+    pub(crate) fn note_draft(&self, snapshot: &Snapshot) {
+        // Whatever needs the tree next will report a failure properly.
+        if let Ok(patch) = self.scratch().patch_between(&self.scratch().original(), snapshot) {
+            lock(&self.shared.intent).record(&patch);
         }
+    }
+
+    async fn judge(&self) -> Result<Assessment, Error> {
+        let intent = lock(&self.shared.intent).clone();
+        Ok(self.verifier().assess_for(self.scratch(), &intent).await?)
     }
 
     /// A tool that tells a model what the checks say of the tree.
@@ -91,8 +131,9 @@ impl Job {
         let run = move |Nothing {}| {
             let job = job.clone();
             async move {
-                let Assessment { reason, feedback, .. } = job.assess().await?;
-                Ok(format!("Result: {reason}.\n{}", feedback.unwrap_or_default()))
+                let it = job.assess().await?;
+                let parts = [Some(format!("Result: {}.", it.reason)), it.objections(), it.feedback];
+                Ok(parts.into_iter().flatten().collect::<Vec<_>>().join("\n\n"))
             }
         };
         let tool = tool(RUN_CHECKS, "Run the project's checks.", run);
@@ -100,16 +141,20 @@ impl Job {
     }
 
     pub(crate) fn last_assessment(&self) -> Option<Assessment> {
-        lock(&self.shared.candidates).0.last().map(|(_, assessment)| assessment.clone())
+        lock(&self.shared.candidates).judged.last().map(|(_, assessment)| assessment.clone())
+    }
+
+    fn fingerprint(&self, snapshot: &Snapshot) -> String {
+        snapshot.clone().without(&self.shared.own_file).fingerprint()
     }
 
     async fn check(&self, snapshot: &Snapshot) -> Result<Assessment, Error> {
-        let tree = snapshot.clone().without(&self.shared.own_file).fingerprint();
+        let tree = self.fingerprint(snapshot);
         if let Some(recorded) = self.shared.journal.assessment(&tree) {
             return Ok(recorded);
         }
         self.stage("running the checks on the changed code");
-        let assessment = self.budget().within(self.verifier().assess(self.scratch())).await??;
+        let assessment = self.budget().within(self.judge()).await??;
         self.emit(Event::Assessed { tree, assessment: assessment.clone() });
         Ok(assessment)
     }

@@ -6,12 +6,14 @@ use std::time::Instant;
 
 use jig_llm::ErrorKind;
 use jig_sandbox::Patch;
-use jig_verify::{Assessment, Verdict, Verifier};
+use jig_verify::{Assessment, Intent, Verdict, Verifier};
 
 use crate::job::{Shared, lock};
 use crate::journal::Journal;
 use crate::run::Past;
-use crate::{Conclusion, Error, Event, FollowUp, Job, Outcome, Recording, Run, Status, Strategy};
+use crate::{
+    Conclusion, Error, Event, FollowUp, Job, Outcome, Recording, Run, Status, Strategy, is_question,
+};
 
 const MOST_DIFF_BYTES: usize = 12_000;
 
@@ -141,6 +143,7 @@ impl Run {
             outfit: self.outfit.clone(),
             journal: Arc::clone(journal),
             own_file: self.own_file(),
+            intent: Intent::new(&self.goal).expects_change(!is_question(&self.goal)).into(),
             candidates: Default::default(),
             assemblies: Default::default(),
             warnings: Default::default(),
@@ -148,9 +151,19 @@ impl Run {
         Ok(Job::new(&self.goal, &self.notes, self.budget.clone(), shared))
     }
 
-    async fn verifier(&self, _journal: &Journal) -> Result<Verifier, Error> {
-        let start = Verifier::start(self.checks.clone(), Arc::clone(&self.sandbox), &self.scratch);
-        Ok(self.budget.within(start).await??)
+    async fn verifier(&self, journal: &Journal) -> Result<Verifier, Error> {
+        let (checks, sandbox) = (|| self.checks.clone(), || Arc::clone(&self.sandbox));
+        let start = async {
+            match &self.baseline_cache {
+                Some(cache) => {
+                    Verifier::start_cached(checks(), sandbox(), &self.scratch, cache).await
+                }
+                None => Verifier::start(checks(), sandbox(), &self.scratch).await,
+            }
+        };
+        let run = async { Ok::<_, Error>(self.budget.within(start).await??.baseline().to_vec()) };
+        let baseline = journal.recorded("baseline", run).await?;
+        Ok(Verifier::from_baseline(checks(), sandbox(), baseline)?)
     }
 
     fn own_file(&self) -> PathBuf {
@@ -173,6 +186,8 @@ async fn work(
     let working = async {
         let Some(earlier) = follows else { return strategy.work(job).await };
         job.scratch().reset_to(&earlier.patch)?;
+        let start = job.snapshot()?;
+        lock(&job.shared.candidates).superseded = Some(start);
         // Makes the earlier patch a candidate, so that the feedback cannot lose it.
         job.assess().await?;
         strategy.work(&job.with_note(briefing(earlier))?).await
@@ -191,8 +206,9 @@ async fn work(
     let assessed = job.assess().await;
     let left = job.snapshot()?;
     let assessment = job.restore_best()?;
-    if follows.is_some() && job.snapshot()? != left {
-        job.warn("the changes made for the feedback did worse in the checks, so they were undone");
+    let now = job.snapshot()?;
+    if now != left && lock(&job.shared.candidates).superseded == Some(now) {
+        job.warn("the changes made for the feedback did not pass the checks, so they were undone");
     }
     Ok(Ending { result: result.and_then(|it| assessed.map(|_| it)), assessment })
 }

@@ -6,7 +6,7 @@ use jig_context::{Accounting, Index};
 use jig_llm::Model;
 use jig_sandbox::{Patch, Scratch, Snapshot};
 use jig_tools::{Policy, Registry, Role, View, Workbench};
-use jig_verify::{Location, Verifier};
+use jig_verify::{Intent, Location, Verifier};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -36,6 +36,7 @@ pub(crate) struct Shared {
     pub(crate) journal: Arc<Journal>,
     /// The trace's path in the project, if it lies there. It grows, so no fingerprint covers it.
     pub(crate) own_file: PathBuf,
+    pub(crate) intent: Mutex<Intent>,
     pub(crate) candidates: Mutex<Candidates>,
     pub(crate) assemblies: Mutex<Vec<Accounting>>,
     pub(crate) warnings: Mutex<Vec<String>>,
@@ -196,7 +197,9 @@ impl Job {
 
     /// Puts the tree back as it was. Tell any agent that goes on working.
     pub fn rollback(&self, snapshot: &Snapshot) -> Result<(), Error> {
-        Ok(self.scratch().restore(snapshot)?)
+        self.scratch().restore(snapshot)?;
+        self.note_draft(snapshot);
+        Ok(())
     }
 
     /// All that the run has changed.

@@ -17,8 +17,15 @@ pub(crate) struct Tree(pub(crate) Job);
 impl World for Tree {
     fn watch(&self) -> Box<dyn FnOnce() -> Option<Value> + Send> {
         let (job, before) = (self.0.clone(), self.0.snapshot());
+        // A strategy may have changed the tree since the last call.
+        before.iter().for_each(|before| job.note_draft(before));
         Box::new(move || {
-            match before.and_then(|before| Ok(before.delta_to(&job.snapshot()?)?)) {
+            let delta = before.and_then(|before| {
+                let after = job.snapshot()?;
+                job.note_draft(&after);
+                Ok(before.delta_to(&after)?)
+            });
+            match delta {
                 Ok(delta) if delta.is_empty() => None,
                 Ok(delta) => serde_json::to_value(delta).ok(),
                 // Stored in place of the change, so that a resume stops here and says why.
@@ -32,7 +39,9 @@ impl World for Tree {
             return Err(format!("a change was not recorded: {why}"));
         }
         let delta = Delta::deserialize(change).map_err(|error| error.to_string())?;
-        self.0.scratch().advance(&delta).map_err(|error| match error {
+        let note_draft = || self.0.snapshot().iter().for_each(|it| self.0.note_draft(it));
+        note_draft();
+        self.0.scratch().advance(&delta).map(|()| note_draft()).map_err(|error| match error {
             jig_sandbox::Error::Conflict { paths } => {
                 let paths: Vec<_> = paths.iter().map(|path| path.to_string_lossy()).collect();
                 format!("a recorded change does not fit {}", paths.join(", "))
