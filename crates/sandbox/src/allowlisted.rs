@@ -4,7 +4,10 @@ use std::{fmt, sync::Arc};
 
 use async_trait::async_trait;
 
-use crate::{Command, Error, Grant, Grants, Output, Sandbox, Scratch, command::Author, run::run};
+use crate::{
+    Command, Error, Grant, Grants, Output, Sandbox, Scratch, command::Author,
+    confined::missing_variable, run::Job,
+};
 
 /// Decides on the commands that the allowlist does not cover, usually by asking the user.
 #[async_trait]
@@ -77,11 +80,15 @@ impl Sandbox for Allowlisted {
     }
 
     async fn run(&self, scratch: &Scratch, command: &Command) -> Result<Output, Error> {
-        run(scratch, &self.admit(command).await?, &self.grants, |_| Ok(())).await
+        Job::new(scratch, &self.admit(command).await?, &self.grants)?.run_plainly().await
     }
 
     fn has_shell(&self) -> bool {
         false
+    }
+
+    fn missing_grant(&self, _: &Scratch, output: &str) -> Option<Grant> {
+        missing_variable(std::env::vars_os(), &self.grants, output)
     }
 }
 

@@ -101,8 +101,14 @@ impl Command {
 
     /// The value that the command will see for `name` in `scratch`, whether set or inherited.
     pub fn variable(&self, name: impl AsRef<OsStr>, scratch: &Scratch) -> Option<OsString> {
-        environment::build(std::env::vars_os(), scratch, self, &Grants::default())
-            .remove(name.as_ref())
+        environment::build(
+            std::env::vars_os(),
+            scratch,
+            scratch.root().path(),
+            self,
+            &Grants::default(),
+        )
+        .remove(name.as_ref())
     }
 
     /// How long the command may run.

@@ -1,6 +1,10 @@
 //! What the user allows commands beyond the default.
 
-use std::{ffi::OsStr, fmt, fs, path::PathBuf};
+use std::{
+    ffi::OsStr,
+    fmt, fs,
+    path::{Path, PathBuf},
+};
 
 use serde::{Deserialize, Serialize};
 
@@ -39,7 +43,10 @@ impl fmt::Display for Grant {
 impl Grant {
     /// Symlinks are followed now, so that no command can later point the grant elsewhere.
     fn resolved(&self) -> Result<Self, String> {
-        let canonical = |path| fs::canonicalize(path).map_err(|error| error.to_string());
+        let canonical = |path| match fs::canonicalize(path) {
+            Ok(path) if path.parent().is_none() => Err("that is the whole disk".to_owned()),
+            other => other.map_err(|error| error.to_string()),
+        };
         match self {
             Self::Write(path) => {
                 if !path.exists() {
@@ -87,7 +94,8 @@ impl Grants {
         self
     }
 
-    /// Caps a command's memory on Linux. The default is half of the machine's, from 2 to 8 GiB.
+    /// Caps the memory of a command and all that it starts, on Linux. By default each process may
+    /// have half of the machine's, from 2 to 8 GiB, and together they may have three quarters.
     pub fn memory(mut self, bytes: u64) -> Self {
         self.memory = Some(bytes);
         self
@@ -105,6 +113,20 @@ impl Grants {
                 .map_err(|reason| Error::BadGrant { grant: grant.clone(), reason })?;
         }
         Ok(self)
+    }
+
+    pub(crate) fn has_network(&self) -> bool {
+        self.allowed.contains(&Grant::Network)
+    }
+
+    pub(crate) fn writable(&self) -> impl Iterator<Item = &Path> {
+        self.iter()
+            .filter_map(|grant| if let Grant::Write(path) = grant { Some(&**path) } else { None })
+    }
+
+    pub(crate) fn readable(&self) -> impl Iterator<Item = &Path> {
+        self.iter()
+            .filter_map(|grant| if let Grant::Read(path) = grant { Some(&**path) } else { None })
     }
 
     pub(crate) fn passes(&self, variable: &OsStr) -> bool {

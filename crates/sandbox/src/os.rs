@@ -1,4 +1,4 @@
-//! The file operations that differ between platforms.
+//! The operations that differ between platforms.
 
 use std::{fs, io, path::Path};
 
@@ -38,6 +38,11 @@ pub(crate) fn set_mode(file: &fs::File, mode: u32) -> io::Result<()> {
     file.set_permissions(permissions(&file.metadata()?, mode))
 }
 
+/// Whether `path` is a folder with no symlink on the way to it.
+pub(crate) fn is_real_folder(path: &Path) -> bool {
+    fs::canonicalize(path).is_ok_and(|real| real == path && real.is_dir())
+}
+
 /// Removes whatever is at `path`, read-only folders too, without following symlinks.
 pub(crate) fn remove(path: &Path) -> io::Result<()> {
     match fs::symlink_metadata(path) {
@@ -67,11 +72,14 @@ mod platform {
         os::unix::{
             ffi::OsStrExt,
             fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt},
+            process::ExitStatusExt,
         },
         path::{Path, PathBuf},
+        process::ExitStatus,
     };
 
     use super::Time;
+    use crate::Exit;
 
     pub(crate) fn mode(metadata: &fs::Metadata) -> u32 {
         metadata.mode() & 0o777
@@ -87,6 +95,10 @@ mod platform {
         (nanos, metadata.ino())
     }
 
+    pub(crate) fn exit(status: ExitStatus) -> Exit {
+        status.signal().map_or_else(|| Exit::Code(status.code().unwrap_or(-1)), Exit::Signal)
+    }
+
     pub(crate) fn is_ours(metadata: &fs::Metadata) -> bool {
         metadata.uid() == rustix::process::geteuid().as_raw()
     }
@@ -99,6 +111,11 @@ mod platform {
         let mut builder = fs::DirBuilder::new();
         builder.mode(0o700);
         builder
+    }
+
+    /// Makes a new file with `mode`, less the umask.
+    pub(crate) fn create(path: &Path, mode: u32) -> io::Result<fs::File> {
+        fs::File::options().write(true).create_new(true).mode(mode).open(path)
     }
 
     /// Opens a file for reading, safely even if it has just become a symlink or a pipe.
@@ -120,10 +137,12 @@ mod platform {
     use std::{
         fs, io,
         path::{Path, PathBuf},
+        process::ExitStatus,
         time::UNIX_EPOCH,
     };
 
     use super::Time;
+    use crate::Exit;
 
     pub(crate) fn symlink(_: impl AsRef<Path>, _: impl AsRef<Path>) -> io::Result<()> {
         Err(io::Error::new(io::ErrorKind::Unsupported, "symlinks are only supported on Unix"))
@@ -144,6 +163,10 @@ mod platform {
         (age.map_or(Time::MAX, |age| age.as_nanos() as Time), 0)
     }
 
+    pub(crate) fn exit(status: ExitStatus) -> Exit {
+        Exit::Code(status.code().unwrap_or(-1))
+    }
+
     pub(crate) fn is_ours(_: &fs::Metadata) -> bool {
         true
     }
@@ -154,6 +177,10 @@ mod platform {
 
     pub(crate) fn private_folder() -> fs::DirBuilder {
         fs::DirBuilder::new()
+    }
+
+    pub(crate) fn create(path: &Path, _: u32) -> io::Result<fs::File> {
+        fs::File::create_new(path)
     }
 
     pub(crate) fn open(path: &Path) -> io::Result<fs::File> {

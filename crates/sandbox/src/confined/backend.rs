@@ -29,6 +29,11 @@ impl Backend {
             Self::Seatbelt => "seatbelt",
         }
     }
+
+    /// As in [`std::env::consts::OS`].
+    pub(super) fn system(self) -> &'static str {
+        if self == Self::Seatbelt { "macos" } else { "linux" }
+    }
 }
 
 impl fmt::Display for Backend {

@@ -4,9 +4,13 @@ use std::{
     collections::BTreeMap,
     env,
     ffi::{OsStr, OsString},
+    fs, io,
+    path::{Path, PathBuf},
 };
 
-use crate::{Command, Grants, Scratch};
+use crate::{Command, Grants, Scratch, os};
+
+pub(crate) type Variables = BTreeMap<OsString, OsString>;
 
 /// Git sets these for hooks and aliases; they would turn any git towards the user's repository.
 pub(crate) const GIT_LOCATION_VARIABLES: &[&str] = &[
@@ -45,35 +49,33 @@ const WITHHELD: &[&str] = &[
     "GIT_CONFIG_COUNT",
 ];
 
-/// Left pointing at the origin, these would have tests import the unpatched code.
-const IMPORT_PATHS: &[&str] = &["NODE_PATH", "PYTHONPATH"];
+/// Left pointing at the origin, these would have tests run the unpatched code.
+const SEARCH_PATHS: &[&str] = &["NODE_PATH", "PATH", "PYTHONPATH", "VIRTUAL_ENV"];
+const PYTHON_HOOK: &str = "python";
 
 const SECRET_WORDS: &[&str] =
     &["AUTH", "AUTHORIZATION", "COOKIE", "DSN", "JWT", "PASS", "PAT", "PWD", "WEBHOOK"];
 const SECRET_ENDINGS: &[&str] =
     &["CREDENTIAL", "KEY", "PASSPHRASE", "PASSWD", "PASSWORD", "SECRET", "TOKEN"];
 
+/// The variables of `command` when it sees the copy at `root`.
 pub(crate) fn build(
     inherited: impl Iterator<Item = (OsString, OsString)>,
     scratch: &Scratch,
+    root: &Path,
     command: &Command,
     grants: &Grants,
-) -> BTreeMap<OsString, OsString> {
-    let mut variables: BTreeMap<_, _> = inherited
-        .filter(|(name, value)| {
-            grants.passes(name) || is_passed_on(&name.to_string_lossy(), &value.to_string_lossy())
-        })
-        .collect();
-    for name in IMPORT_PATHS {
-        if let Some(paths) = variables.get_mut(OsStr::new(name)) {
-            redirect(paths, scratch);
-        }
-    }
+) -> Variables {
+    let (granted, mut variables): (Variables, Variables) =
+        inherited.partition(|(name, _)| grants.passes(name));
+    variables.retain(|name, value| is_passed_on(&name.to_string_lossy(), &value.to_string_lossy()));
 
-    let (root, temp) = (scratch.root().path(), scratch.temp_dir());
-    let cache = temp.join("cache");
+    let temp = scratch.temp_dir();
+    let cache = cache_folder(&variables, temp, grants);
+    let ceilings =
+        env::join_paths([scratch.home()].into_iter().chain(root.parent())).unwrap_or_default();
     let fixed: [(&str, &OsStr); _] = [
-        ("GIT_CEILING_DIRECTORIES", scratch.home().as_ref()),
+        ("GIT_CEILING_DIRECTORIES", &ceilings),
         ("NO_COLOR", "1".as_ref()),
         ("PWD", root.as_ref()),
         ("PYTHONDONTWRITEBYTECODE", "1".as_ref()),
@@ -81,17 +83,64 @@ pub(crate) fn build(
         ("TMP", temp.as_ref()),
         ("TMPDIR", temp.as_ref()),
         ("XDG_CACHE_HOME", cache.as_ref()),
+        ("npm_config_update_notifier", "false".as_ref()),
     ];
     variables.extend(fixed.map(|(name, value)| (name.into(), value.into())));
+    // Its builds go elsewhere: to a workspace above it, or where Cargo's configuration says.
+    if scratch.origin().join("Cargo.toml").is_file() && !scratch.origin().join("target").is_dir() {
+        variables.insert("CARGO_BUILD_TARGET_DIR".into(), root.join("target").into());
+    }
+    variables.extend(granted);
     variables.extend(command.get_envs().map(|(name, value)| (name.into(), value.into())));
+
+    if root != scratch.origin() {
+        for name in SEARCH_PATHS {
+            if let Some(paths) = variables.get_mut(OsStr::new(name)) {
+                redirect(paths, scratch);
+            }
+        }
+        lead_with(
+            variables.entry("PYTHONPATH".into()).or_default(),
+            scratch.home().join(PYTHON_HOOK),
+        );
+    }
     variables
 }
 
-pub(crate) fn is_passed_on(name: &str, value: &str) -> bool {
-    !(WITHHELD.contains(&name)
-        || GIT_LOCATION_VARIABLES.contains(&name)
-        || is_secret_name(name)
-        || has_login(value))
+pub(crate) fn install_python_hook(scratch: &Scratch) -> io::Result<()> {
+    let folder = scratch.home().join(PYTHON_HOOK);
+    fs::create_dir(&folder)?;
+    fs::write(folder.join("sitecustomize.py"), include_str!("sitecustomize.py"))?;
+    fs::write(folder.join("roots"), scratch.roots().map(os::path_to_bytes).join(&0))
+}
+
+/// A private one, which leads to those of the user's caches that are granted.
+fn cache_folder(variables: &Variables, temp: &Path, grants: &Grants) -> PathBuf {
+    let private = temp.join("cache");
+    let value = |name: &str| variables.get(OsStr::new(name)).map(PathBuf::from);
+    let usual = value("XDG_CACHE_HOME").or_else(|| Some(value("HOME")?.join(".cache")));
+    let Some(Ok(usual)) = usual.map(fs::canonicalize) else { return private };
+    if grants.writable().any(|path| usual.starts_with(path)) {
+        return usual;
+    }
+    for path in grants.writable().chain(grants.readable()).filter(|it| it.parent() == Some(&usual))
+    {
+        // Both fail if an earlier command has done this, or has put something else there.
+        let _ = fs::create_dir(&private);
+        if os::is_real_folder(&private) {
+            let _ = os::symlink(path, private.join(path.file_name().unwrap_or_default()));
+        }
+    }
+    private
+}
+
+/// Whether a variable is withheld for what it may hold.
+pub(crate) fn is_secret(name: &str, value: &str) -> bool {
+    name != "PWD" && (is_secret_name(name) || has_login(value))
+}
+
+fn is_passed_on(name: &str, value: &str) -> bool {
+    !(WITHHELD.contains(&name) || GIT_LOCATION_VARIABLES.contains(&name) || is_secret(name, value))
 }
 
 fn is_secret_name(name: &str) -> bool {
@@ -109,12 +158,21 @@ fn has_login(value: &str) -> bool {
 }
 
 fn redirect(paths: &mut OsString, scratch: &Scratch) {
-    let moved = env::split_paths(paths).map(|path| match path.strip_prefix(scratch.origin()) {
-        Ok(inner) => scratch.root().path().join(inner),
-        Err(_) => path,
+    let moved = env::split_paths(paths).map(|path| match scratch.relative(&path) {
+        Some(inner) if path.is_absolute() => scratch.root().path().join(inner),
+        _ => path,
     });
     if let Ok(moved) = env::join_paths(moved) {
         *paths = moved;
+    }
+}
+
+fn lead_with(paths: &mut OsString, first: PathBuf) {
+    let others: Vec<_> = env::split_paths(paths).filter(|_| !paths.is_empty()).collect();
+    if !others.contains(&first)
+        && let Ok(joined) = env::join_paths([first].into_iter().chain(others))
+    {
+        *paths = joined;
     }
 }
 
@@ -149,9 +207,11 @@ mod tests {
         let inherited = [("PYTHONPATH".into(), scratch.origin().join("src").into())];
         let command = Command::new("x").env("NO_COLOR", "").env("TEST_TOKEN", "given");
 
-        let variables = build(inherited.into_iter(), &scratch, &command, &Grants::default());
+        let root = scratch.root().path();
+        let variables = build(inherited.into_iter(), &scratch, root, &command, &Grants::default());
 
-        assert_eq!(variables[OsStr::new("PYTHONPATH")], scratch.root().path().join("src"));
+        let imports = env::split_paths(&variables[OsStr::new("PYTHONPATH")]);
+        assert_eq!(imports.last(), Some(root.join("src")));
         assert_eq!(variables[OsStr::new("NO_COLOR")], "");
         assert_eq!(variables[OsStr::new("TEST_TOKEN")], "given");
     }

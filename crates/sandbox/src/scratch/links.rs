@@ -27,6 +27,10 @@ impl Relinked {
         in_copy
     }
 
+    pub(super) fn absorb(&mut self, other: Self) {
+        self.0.extend(other.0);
+    }
+
     pub(super) fn in_origin<'a>(&'a self, link: &Path, target: &'a Path) -> &'a Path {
         let known = self.0.get(link).filter(|targets| targets.in_copy == target);
         known.map_or(target, |targets| &targets.in_origin)
@@ -39,7 +43,7 @@ impl Relinked {
 }
 
 /// A link into the project must lead into the copy, and a link out of it to the same place as before.
-fn retarget(origin: &Path, folder: &Path, target: &Path) -> PathBuf {
+pub(super) fn retarget(origin: &Path, folder: &Path, target: &Path) -> PathBuf {
     let depth = folder.components().count();
     let stays_inside = target.components().try_fold(depth, |depth, component| match component {
         Component::Normal(_) => Some(depth + 1),

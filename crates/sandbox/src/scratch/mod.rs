@@ -2,16 +2,21 @@ mod copy;
 mod delta;
 mod git;
 mod home;
+#[cfg(target_os = "linux")]
+mod layers;
+mod lend;
 mod links;
+mod parallel;
 mod paths;
 mod restore;
+mod scan;
 mod snapshot;
 mod store;
 mod walk;
 
 use std::{
-    collections::{HashMap, HashSet},
-    fmt, fs, io,
+    collections::HashSet,
+    fmt, fs,
     path::{Path, PathBuf},
     sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
@@ -19,19 +24,18 @@ use std::{
 use jig_files::Root;
 
 use self::{
-    copy::{Source, copy_tree},
+    copy::{Copier, Source},
     home::Home,
+    lend::{Lender, Loans},
     links::Relinked,
-    snapshot::{Entries, Entry},
-    store::{Hash, Store},
-    walk::{Found, Next, Role, Rules},
+    scan::{Stamps, StatCache},
+    store::Store,
+    walk::Rules,
 };
 pub use self::{delta::Delta, snapshot::Snapshot};
-use crate::{
-    Error, Patch,
-    error::Context,
-    os::{self, Stamp, Time},
-};
+#[cfg(target_os = "linux")]
+pub(crate) use self::{layers::Layer, lend::ORIGIN_LINK};
+use crate::{Error, Patch, error::Context, run::environment};
 
 /// Restoring an ignore file can uncover files to remove, among them further ignore files.
 const RESTORE_PASSES: usize = 8;
@@ -41,9 +45,11 @@ const RESTORE_PASSES: usize = 8;
 /// | In the origin | In the copy | In snapshots and patches |
 /// | --- | --- | --- |
 /// | Files that are tracked, or not ignored | copied | yes |
-/// | Ignored files | copied, or linked if very large | no |
-/// | Dependencies (`.venv`, `node_modules`) | linked | no |
-/// | Caches (`target`, `__pycache__`) and `.git` | left out | no |
+/// | Ignored files | copied, or lent if very large | no |
+/// | Dependencies (`.venv`, `node_modules`) and build caches (`target`) | lent | no |
+/// | `.git`, `__pycache__` | left out | no |
+///
+/// Confined commands can use what is lent, and cannot change the original.
 ///
 /// The methods block while they work on the disk.
 pub struct Scratch {
@@ -52,6 +58,8 @@ pub struct Scratch {
     baseline: Arc<Baseline>,
     /// Also keeps a snapshot from seeing half of a restore.
     cache: Mutex<StatCache>,
+    #[cfg(target_os = "linux")]
+    layers: layers::InUse,
     home: Home,
 }
 
@@ -64,22 +72,8 @@ struct Baseline {
     folders: HashSet<PathBuf>,
     rules: Rules,
     relinked: Relinked,
-}
-
-type Seen = HashMap<PathBuf, (Stamp, Hash)>;
-
-/// Saves reading the files whose metadata shows that they have not changed.
-struct StatCache {
-    seen: Seen,
-    taken: Time,
-}
-
-impl StatCache {
-    fn content(&self, path: &Path, stamp: Stamp) -> Option<Hash> {
-        // A file changed in the very tick it was seen in could change again and keep its stamp.
-        let (seen, content) = self.seen.get(path)?;
-        (*seen == stamp && stamp.changed < self.taken).then_some(*content)
-    }
+    loans: Loans,
+    git_folders: Vec<PathBuf>,
 }
 
 impl Scratch {
@@ -91,29 +85,41 @@ impl Scratch {
         let (home, root) = make_home(parent, &origin)?;
         let store = Arc::new(Store::create(home.path()).context("write in", parent)?);
         let rules = Rules::for_origin(origin.path());
-        let copied = copy_tree(Source::Origin, origin.path(), root.path(), &rules, &store)?;
+        let (from, to) = (origin.path(), root.path());
+        let copied = Copier { source: Source::Origin, from, to, rules: &rules, store: &store }
+            .copy_tree()?;
+        Lender { origin: from, root: to, home: home.path() }.lend(&copied.loans)?;
 
-        let prefix = git::top(origin.path()).and_then(|top| origin.path().strip_prefix(top).ok());
+        let top = git::top(from);
+        let prefix = top.and_then(|top| from.strip_prefix(top).ok());
+        let original = Snapshot { entries: Arc::new(copied.entries.into_iter().collect()), store };
         let baseline = Baseline {
             repository_prefix: prefix.map(Path::to_owned).unwrap_or_default(),
+            git_folders: top.map(git::folders).unwrap_or_default(),
             origin,
-            rules: rules.for_copy(copied.entries.keys().cloned().collect(), copied.ignored),
-            original: Snapshot { entries: Arc::new(copied.entries), store },
+            rules: rules.for_copy(original.entries.keys(), copied.ignored),
+            original: original.clone(),
             folders: copied.folders,
             relinked: copied.relinked,
+            loans: copied.loans,
         };
-        Self::assemble(home, root, Arc::new(baseline), copied.seen)
+        Self::assemble(home, root, Arc::new(baseline), original, copied.stamps)
     }
 
     /// An independent scratch tree with the same origin, original and current content, for trying
-    /// things in parallel. It starts without build caches.
+    /// things in parallel. Its dependencies and build caches start as the origin's.
     pub fn duplicate(&self) -> Result<Self, Error> {
         let _no_restore = self.lock();
-        let Baseline { origin, rules, original, .. } = &*self.baseline;
+        let Baseline { origin, rules, original: Snapshot { store, .. }, loans, .. } =
+            &*self.baseline;
         let (home, root) = make_home(self.home().parent().unwrap_or(self.home()), origin)?;
+        let (from, to) = (self.root.path(), root.path());
         let copied =
-            copy_tree(Source::Scratch, self.root.path(), root.path(), rules, &original.store)?;
-        Self::assemble(home, root, Arc::clone(&self.baseline), copied.seen)
+            Copier { source: Source::Scratch(loans), from, to, rules, store }.copy_tree()?;
+        Lender { origin: origin.path(), root: to, home: home.path() }.lend(&copied.loans)?;
+        let entries = Arc::new(copied.entries.into_iter().collect());
+        let latest = Snapshot { entries, store: Arc::clone(store) };
+        Self::assemble(home, root, Arc::clone(&self.baseline), latest, copied.stamps)
     }
 
     /// The copy, where all work happens.
@@ -129,6 +135,11 @@ impl Scratch {
     /// A folder outside the copy that commands may write in, for reports and temporary files.
     pub fn temp_dir(&self) -> &Path {
         &self.temp_dir
+    }
+
+    /// Whether a file at this relative path would be in snapshots and the patch. It need not exist.
+    pub fn holds(&self, path: &Path) -> bool {
+        path.is_relative() && self.baseline.rules.would_hold(self.root.path(), path)
     }
 
     /// The project's files as they were copied.
@@ -185,61 +196,36 @@ impl Scratch {
         self.home.path()
     }
 
+    /// Where the project's repository keeps its history and configuration.
+    pub(crate) fn git_folders(&self) -> &[PathBuf] {
+        &self.baseline.git_folders
+    }
+
     fn assemble(
         home: Home,
         root: Root,
         baseline: Arc<Baseline>,
-        seen: Seen,
+        latest: Snapshot,
+        stamps: Stamps,
     ) -> Result<Self, Error> {
         let temp_dir = home.path().join("tmp");
         fs::create_dir(&temp_dir).context("create", &temp_dir)?;
         let taken = home.now().context("write in", home.path())?;
-        Ok(Self { root, temp_dir, baseline, cache: Mutex::new(StatCache { seen, taken }), home })
+        let scratch = Self {
+            root,
+            temp_dir,
+            baseline,
+            cache: Mutex::new(StatCache { latest, stamps, taken }),
+            #[cfg(target_os = "linux")]
+            layers: layers::InUse::default(),
+            home,
+        };
+        environment::install_python_hook(&scratch).context("write in", scratch.home())?;
+        Ok(scratch)
     }
 
     fn lock(&self) -> MutexGuard<'_, StatCache> {
         self.cache.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    fn scan(&self, cache: &mut StatCache) -> Result<Snapshot, Error> {
-        let Baseline { rules, original, .. } = &*self.baseline;
-        let taken = self.home.now().context("write in", self.home())?;
-        let mut entries = Entries::new();
-        let mut seen = Seen::with_capacity(cache.seen.len());
-        rules.walk(self.root.path(), |found| {
-            if found.role != Role::Project {
-                return Ok(Next::Pass);
-            }
-            if !found.metadata.is_dir() {
-                let entry = match self.read_entry(found, cache) {
-                    Err(error) if rules.may_skip(&error) => return Ok(Next::Pass),
-                    other => other.context("read", &found.relative)?,
-                };
-                if let Entry::File { content, .. } = entry {
-                    seen.insert(found.relative.clone(), (Stamp::of(&found.metadata), content));
-                }
-                entries.insert(found.relative.clone(), entry);
-            }
-            Ok(Next::Enter)
-        })?;
-        *cache = StatCache { seen, taken };
-        Ok(Snapshot { entries: Arc::new(entries), store: Arc::clone(&original.store) })
-    }
-
-    fn read_entry(&self, found: &Found, cache: &StatCache) -> io::Result<Entry> {
-        if found.metadata.is_symlink() {
-            let target = fs::read_link(&found.path)?;
-            let target = self.baseline.relinked.in_origin(&found.relative, &target).to_owned();
-            return Ok(Entry::Link { target });
-        }
-        let content = match cache.content(&found.relative, Stamp::of(&found.metadata)) {
-            Some(content) => content,
-            None => {
-                os::reclaim(&found.path);
-                self.baseline.original.store.add(os::open(&found.path)?, io::sink())?
-            }
-        };
-        Ok(Entry::File { content, mode: os::mode(&found.metadata) })
     }
 }
 
@@ -258,20 +244,5 @@ impl fmt::Debug for Scratch {
             .field("root", &self.root.path())
             .field("origin", &self.origin())
             .finish_non_exhaustive()
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    // Recent kernels hand out distinct timestamps, so a real rewrite cannot be relied on to tie.
-    #[test]
-    fn a_stamp_from_the_tick_of_the_scan_is_not_trusted() {
-        let stamp = Stamp::of(&tempfile::tempfile().unwrap().metadata().unwrap());
-        let (path, content) = (Path::new("a"), blake3::hash(b"a"));
-        let taken_at = |taken| StatCache { seen: [(path.into(), (stamp, content))].into(), taken };
-        assert_eq!(taken_at(stamp.changed).content(path, stamp), None);
-        assert_eq!(taken_at(stamp.changed + 1).content(path, stamp), Some(content));
     }
 }

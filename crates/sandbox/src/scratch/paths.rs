@@ -29,7 +29,7 @@ impl Scratch {
 }
 
 /// Replaces `folder` where it starts a path, and not where it is part of another name.
-fn replace_folder(text: &str, folder: &Path, as_prefix: &str, alone: &str) -> String {
+pub(super) fn replace_folder(text: &str, folder: &Path, as_prefix: &str, alone: &str) -> String {
     let folder = folder.to_string_lossy();
     let is_in_name = |c: char| c.is_alphanumeric() || "-_".contains(c);
     let (mut replaced, mut rest) = (String::with_capacity(text.len()), text);

@@ -1,6 +1,7 @@
 use std::{
+    cmp::Ordering,
     collections::{BTreeMap, BTreeSet},
-    fmt, io,
+    fmt,
     ops::Bound,
     path::{Path, PathBuf},
     sync::Arc,
@@ -32,10 +33,25 @@ pub(super) enum Entry {
 impl Snapshot {
     /// The paths whose entries differ between the two, in order.
     pub(super) fn differences<'a>(&'a self, other: &'a Self) -> BTreeSet<&'a Path> {
-        let unmatched = |one: &'a Self, other: &'a Self| {
-            one.entries.iter().filter(|(path, entry)| other.entries.get(*path) != Some(entry))
-        };
-        unmatched(self, other).chain(unmatched(other, self)).map(|(path, _)| &**path).collect()
+        let mut paths = BTreeSet::new();
+        let (mut ours, mut theirs) =
+            (self.entries.iter().peekable(), other.entries.iter().peekable());
+        loop {
+            let order = match (ours.peek(), theirs.peek()) {
+                (None, None) => return paths,
+                // Nearly all are equal, which strings tell much faster than paths do.
+                (Some((one, _)), Some((two, _))) if one.as_os_str() == two.as_os_str() => {
+                    Ordering::Equal
+                }
+                (Some((one, _)), Some((two, _))) => one.cmp(two),
+                (Some(_), None) => Ordering::Less,
+                (None, Some(_)) => Ordering::Greater,
+            };
+            let (one, two) = (ours.next_if(|_| order.is_le()), theirs.next_if(|_| order.is_ge()));
+            if one.map(|(_, entry)| entry) != two.map(|(_, entry)| entry) {
+                paths.extend(one.or(two).map(|(path, _)| path.as_path()));
+            }
+        }
     }
 
     pub(super) fn changes_to(&self, later: &Self) -> Result<Vec<FileChange>, Error> {
@@ -66,7 +82,7 @@ impl Snapshot {
             let entry = if *kind == Kind::Link {
                 Entry::Link { target: os::path_from_bytes(bytes) }
             } else {
-                let content = self.store.add(&**bytes, io::sink()).context("store", path)?;
+                let content = self.store.add_bytes(bytes).context("store", path)?;
                 Entry::File { content, mode: kind.mode_from(mode) }
             };
             entries.insert(path.clone(), entry);

@@ -1,7 +1,7 @@
 //! File contents by hash, shared by a scratch tree, its duplicates and its snapshots.
 
 use std::{
-    collections::HashMap,
+    collections::{HashMap, hash_map::Entry},
     fs,
     io::{self, Read, Seek, SeekFrom, Write},
     ops::Range,
@@ -43,6 +43,18 @@ impl Store {
             pack.end += len;
             pack.end - len..pack.end
         });
+        Ok(hash)
+    }
+
+    /// Like [`add`](Self::add), but holds the lock only to write.
+    pub(super) fn add_bytes(&self, bytes: &[u8]) -> io::Result<Hash> {
+        let hash = blake3::hash(bytes);
+        let pack = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Entry::Vacant(entry) = pack.index.entry(hash) {
+            pack.file.seek(SeekFrom::Start(pack.end))?;
+            pack.file.write_all(bytes)?;
+            pack.end = entry.insert(pack.end..pack.end + bytes.len() as u64).end;
+        }
         Ok(hash)
     }
 

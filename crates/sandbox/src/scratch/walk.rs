@@ -1,10 +1,10 @@
-//! Walks a tree and says what each thing in it is to the project.
+//! Lists the folders of a tree and says what each thing in them is to the project.
 
 use std::{
-    collections::{BTreeSet, HashMap, HashSet},
+    collections::{HashMap, HashSet},
+    ffi::{OsStr, OsString},
     fs,
     io::{self, Read},
-    ops::Bound,
     path::{Path, PathBuf},
     sync::{Arc, Mutex, PoisonError},
 };
@@ -31,17 +31,30 @@ pub(super) enum Role {
 }
 
 pub(super) struct Found {
-    pub(super) path: PathBuf,
     pub(super) relative: PathBuf,
     pub(super) metadata: fs::Metadata,
     pub(super) role: Role,
+    /// For a folder, what lists it.
+    pub(super) inner: Option<Folder>,
 }
 
-/// Whether to look inside the folder just visited.
-#[derive(PartialEq, Eq)]
-pub(super) enum Next {
-    Enter,
-    Pass,
+/// A folder to be listed, with what those above it have decided.
+#[derive(Clone)]
+pub(super) struct Folder {
+    relative: PathBuf,
+    /// The role of its content, pinned files aside.
+    role: Role,
+    /// `role` is still its parent's. Its own is cheaper to tell once it has been listed.
+    is_undecided: bool,
+    may_be_locked: bool,
+    ignores: Vec<Arc<Gitignore>>,
+}
+
+impl Folder {
+    pub(super) fn top() -> Self {
+        let (relative, ignores) = Default::default();
+        Self { relative, role: Role::Project, is_undecided: false, may_be_locked: true, ignores }
+    }
 }
 
 /// Decides roles, the same way for a project and for its copies.
@@ -49,8 +62,9 @@ pub(super) enum Next {
 pub(super) struct Rules {
     origin: PathBuf,
     outer_ignores: Vec<Gitignore>,
-    /// The project's, whatever ignore files say.
-    pinned: BTreeSet<PathBuf>,
+    /// The project's, whatever ignore files say, and the folders above them. Strings hash faster
+    /// than paths.
+    pinned: HashSet<OsString>,
     /// Never the project's, whatever ignore files say.
     excluded: HashSet<PathBuf>,
     is_copy: bool,
@@ -58,24 +72,17 @@ pub(super) struct Rules {
     compiled: Mutex<HashMap<(PathBuf, String), Arc<Gitignore>>>,
 }
 
-struct Folder {
-    relative: PathBuf,
-    /// The role of its content, pinned files aside.
-    role: Role,
-    ignores: Vec<Arc<Gitignore>>,
-}
-
 impl Rules {
     pub(super) fn for_origin(origin: &Path) -> Self {
         let top = git::top(origin);
-        let pinned = top.map(|_| git::tracked(origin)).unwrap_or_default();
+        let tracked = top.map(|_| git::tracked(origin)).unwrap_or_default();
         // A repository that tracks nothing here merely lies above the project, like a home folder
         // kept in git that ignores `*`.
-        let top = top.filter(|top| *top == origin || !pinned.is_empty());
+        let top = top.filter(|top| *top == origin || !tracked.is_empty());
         Self {
             origin: origin.to_owned(),
             outer_ignores: top.map(|top| git::outer_ignores(origin, top)).unwrap_or_default(),
-            pinned,
+            pinned: with_folders(tracked.iter()),
             excluded: HashSet::new(),
             is_copy: false,
             compiled: Mutex::default(),
@@ -84,56 +91,84 @@ impl Rules {
 
     /// Fixes the roles of what was copied. Otherwise an edit to `.gitignore` would make project
     /// files look deleted, or put the user's `.env` in the patch.
-    pub(super) fn for_copy(self, project: BTreeSet<PathBuf>, ignored: HashSet<PathBuf>) -> Self {
-        Self { pinned: project, excluded: ignored, is_copy: true, ..self }
+    pub(super) fn for_copy<'a>(
+        self,
+        project: impl ExactSizeIterator<Item = &'a PathBuf>,
+        ignored: HashSet<PathBuf>,
+    ) -> Self {
+        Self { pinned: with_folders(project), excluded: ignored, is_copy: true, ..self }
     }
 
-    /// Visits the files, symlinks and folders under `root`, each folder before its content.
-    pub(super) fn walk(
-        &self,
-        root: &Path,
-        mut visit: impl FnMut(&Found) -> Result<Next, Error>,
-    ) -> Result<(), Error> {
-        let mut pending =
-            vec![Folder { relative: PathBuf::new(), role: Role::Project, ignores: vec![] }];
-        while let Some(mut folder) = pending.pop() {
-            let entries = self.list(root, &folder.relative)?;
-            if folder.role == Role::Project
-                && entries.iter().any(|entry| entry.file_name() == ".gitignore")
+    /// The files, symlinks and folders in `folder`, in no fixed order.
+    pub(super) fn list(&self, root: &Path, mut folder: Folder) -> Result<Vec<Found>, Error> {
+        let path = root.join(&folder.relative);
+        if self.is_copy && folder.may_be_locked {
+            os::reclaim(&path);
+        }
+        let is_top = folder.relative.as_os_str().is_empty();
+        let named = |entry: io::Result<fs::DirEntry>| entry.map(|it| (it.file_name(), it));
+        let entries: Vec<_> = match fs::read_dir(&path).and_then(|all| all.map(named).collect()) {
+            Err(error) if !is_top && self.may_skip(&error) => Vec::new(),
+            other => other.context("list", if is_top { root } else { &folder.relative })?,
+        };
+        let holds = |wanted: &str| entries.iter().any(|(name, _)| name == wanted);
+        if folder.is_undecided {
+            let kind = FolderKind::of_listed(&path, holds);
+            folder.role = self.role(&folder, &folder.relative, Some(kind));
+        }
+        if folder.role == Role::Project && holds(".gitignore") {
+            folder.ignores.extend(self.ignore_file(root, &folder.relative));
+        }
+
+        let mut all = Vec::with_capacity(entries.len());
+        for (name, entry) in entries {
+            let mut relative =
+                PathBuf::with_capacity(folder.relative.as_os_str().len() + name.len() + 1);
+            relative.extend([folder.relative.as_os_str(), &name]);
+            let metadata = match entry.metadata() {
+                Err(error) if self.may_skip(&error) => continue,
+                other => other.context("read", &relative)?,
+            };
+            let is_dir = metadata.is_dir();
+            if is_closed(&name, is_dir) || !(is_dir || metadata.is_file() || metadata.is_symlink())
             {
+                continue;
+            }
+            let is_pinned = self.pinned.contains(relative.as_os_str());
+            let role = if is_pinned {
+                Role::Project
+            } else {
+                self.role(&folder, &relative, is_dir.then(|| FolderKind::of(&entry.path())))
+            };
+            let inner = is_dir.then(|| Folder {
+                relative: relative.clone(),
+                role: if is_pinned { folder.role } else { role },
+                is_undecided: is_pinned,
+                may_be_locked: os::mode(&metadata) & 0o700 != 0o700,
+                ignores: folder.ignores.clone(),
+            });
+            all.push(Found { relative, metadata, role, inner });
+        }
+        Ok(all)
+    }
+
+    /// Whether a file at `relative`, which need not exist, would be the project's.
+    pub(super) fn would_hold(&self, root: &Path, relative: &Path) -> bool {
+        let mut folder = Folder::top();
+        let mut names = relative.iter().filter(|name| *name != ".").peekable();
+        while let Some(name) = names.next() {
+            let is_dir = names.peek().is_some();
+            if name == ".." || is_closed(name, is_dir) {
+                return false;
+            }
+            if folder.role == Role::Project {
                 folder.ignores.extend(self.ignore_file(root, &folder.relative));
             }
-            for entry in entries {
-                let (name, path) = (entry.file_name(), entry.path());
-                let relative = folder.relative.join(&name);
-                let metadata = match entry.metadata() {
-                    Err(error) if self.may_skip(&error) => continue,
-                    other => other.context("read", &relative)?,
-                };
-                let is_dir = metadata.is_dir();
-                let is_special = !(is_dir || metadata.is_file() || metadata.is_symlink());
-                if is_special
-                    || name.eq_ignore_ascii_case(".git")
-                    || (is_dir && home::is_home(&name))
-                {
-                    continue;
-                }
-
-                let unpinned_role = || self.role(&folder, &relative, &path, is_dir);
-                let content_role = is_dir.then(unpinned_role);
-                let role = if self.is_pinned(&relative, is_dir) {
-                    Role::Project
-                } else {
-                    content_role.unwrap_or_else(unpinned_role)
-                };
-                let found = Found { path, relative, metadata, role };
-                if let (Next::Enter, Some(role)) = (visit(&found)?, content_role) {
-                    let ignores = folder.ignores.clone();
-                    pending.push(Folder { relative: found.relative, role, ignores });
-                }
-            }
+            folder.relative.push(name);
+            let kind = is_dir.then(|| FolderKind::of(&root.join(&folder.relative)));
+            folder.role = self.role(&folder, &folder.relative, kind);
         }
-        Ok(())
+        folder.role == Role::Project || self.pinned.contains(folder.relative.as_os_str())
     }
 
     /// Whether to carry on without something that cannot be read. The user's tree may hold other
@@ -143,33 +178,16 @@ impl Rules {
             || (error.kind() == io::ErrorKind::PermissionDenied && !self.is_copy)
     }
 
-    fn list(&self, root: &Path, relative: &Path) -> Result<Vec<fs::DirEntry>, Error> {
-        let path = root.join(relative);
-        if self.is_copy {
-            os::reclaim(&path);
-        }
-        let is_root = relative.as_os_str().is_empty();
-        let mut entries: Vec<_> = match fs::read_dir(path).and_then(Iterator::collect) {
-            Err(error) if !is_root && self.may_skip(&error) => Vec::new(),
-            other => other.context("list", if is_root { root } else { relative })?,
-        };
-        entries.sort_by_cached_key(fs::DirEntry::file_name);
-        Ok(entries)
-    }
-
-    fn is_pinned(&self, relative: &Path, is_dir: bool) -> bool {
-        let mut onward =
-            self.pinned.range::<Path, _>((Bound::Included(relative), Bound::Unbounded));
-        onward.next().is_some_and(|next| next == relative || (is_dir && next.starts_with(relative)))
-    }
-
-    fn role(&self, parent: &Folder, relative: &Path, path: &Path, is_dir: bool) -> Role {
+    /// Only a folder has a `kind`.
+    fn role(&self, parent: &Folder, relative: &Path, kind: Option<FolderKind>) -> Role {
         let name = relative.file_name().unwrap_or_default().to_string_lossy();
-        let kind = if is_dir { FolderKind::of(path) } else { FolderKind::Source };
-        if parent.role == Role::Litter || kind == FolderKind::Cache || (!is_dir && is_litter(&name))
+        let is_dir = kind.is_some();
+        if parent.role == Role::Litter
+            || kind == Some(FolderKind::Cache)
+            || (!is_dir && is_litter(&name))
         {
             Role::Litter
-        } else if kind == FolderKind::Dependencies {
+        } else if kind == Some(FolderKind::Dependencies) {
             Role::Dependencies
         } else if parent.role != Role::Project
             || self.excluded.contains(relative)
@@ -214,4 +232,20 @@ impl Rules {
 fn is_litter(name: &str) -> bool {
     matches!(name, ".DS_Store" | ".coverage" | ".eslintcache")
         || [".pyc", ".pyo", ".profraw"].iter().any(|suffix| name.ends_with(suffix))
+}
+
+fn is_closed(name: &OsStr, is_dir: bool) -> bool {
+    name.eq_ignore_ascii_case(".git") || (is_dir && home::is_home(name))
+}
+
+fn with_folders<'a>(files: impl ExactSizeIterator<Item = &'a PathBuf>) -> HashSet<OsString> {
+    let mut all = HashSet::with_capacity(files.len() * 5 / 4);
+    for file in files {
+        for path in file.ancestors() {
+            if !all.insert(path.as_os_str().to_owned()) {
+                break;
+            }
+        }
+    }
+    all
 }

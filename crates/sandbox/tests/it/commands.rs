@@ -1,20 +1,20 @@
-//! What holds for both sandboxes.
+//! What holds for every sandbox.
 
-use std::{fs, time::Duration};
+use std::{env, fs, path::Path, process, time::Duration};
 
-use jig_sandbox::{Command, Confined, Error, Exit, Sandbox, Scratch, Unconfined};
+use jig_sandbox::{Command, Error, Exit, Grants, Sandbox, Scratch, Unconfined};
 
-use crate::{Project, changed};
+use crate::{
+    Project,
+    backends::{confined, fails, python, sandboxes, succeeds},
+    changed,
+};
 
-fn sandboxes() -> [Box<dyn Sandbox>; 2] {
-    [Box::new(Confined::new().unwrap()), Box::new(Unconfined)]
-}
-
-/// Starts two sleepers that hold the output pipe, one of them in a session of its own.
-const SLEEPERS: &str = r#"
-    sleep 300 & echo $! > first
-    setsid sh -c 'echo $$ > second.new; mv second.new second; exec sleep 300' &
-    until test -e second; do sleep 0.01; done"#;
+/// Starts two sleepers that each hold a lock and the output pipe. The second is a daemon.
+const SLEEPERS: &str = "
+    flock first sh -c ': > 1; exec sleep 300' &
+    (setsid flock second sh -c 'trap \"\" TERM HUP; : > 2; exec sleep 300' &)
+    until test -e 1 -a -e 2; do sleep 0.01; done; : > started";
 
 async fn eventually(what: &str, holds: impl Fn() -> bool) {
     for _ in 0..3000 {
@@ -26,13 +26,13 @@ async fn eventually(what: &str, holds: impl Fn() -> bool) {
     panic!("never happened: {what}");
 }
 
-fn living_sleepers(scratch: &Scratch) -> usize {
-    let is_alive = |name: &&str| {
-        let pid = fs::read_to_string(scratch.root().path().join(name)).unwrap();
-        fs::read_to_string(format!("/proc/{}/stat", pid.trim()))
-            .is_ok_and(|stat| !stat.contains(") Z "))
+fn living_sleepers(root: &Path) -> usize {
+    let is_held = |name: &&str| {
+        let file = fs::File::open(root.join(name)).unwrap();
+        // Unlocked by hand, since another test's fork may hold this descriptor for a moment.
+        file.try_lock().is_err() || file.unlock().is_err()
     };
-    ["first", "second"].into_iter().filter(is_alive).count()
+    ["first", "second"].into_iter().filter(is_held).count()
 }
 
 #[tokio::test]
@@ -49,7 +49,8 @@ async fn output_is_interleaved_and_the_exit_reported() {
             ("exit code 7", "1\n2\n3\n")
         );
         let output = sandbox.run(&scratch, &Command::shell("kill -9 $$")).await.unwrap();
-        assert_eq!(output.exit, Exit::Signal(9));
+        let killed = if sandbox.name() == "bubblewrap" { Exit::Code(137) } else { Exit::Signal(9) };
+        assert_eq!(output.exit, killed);
     }
 }
 
@@ -101,27 +102,41 @@ async fn git_does_not_find_the_repository_around_the_scratch_tree() {
 }
 
 #[tokio::test]
-async fn memory_is_capped() {
+async fn memory_is_capped_for_each_process_and_for_all_together() {
     let project = Project::new("");
-    let reserve = "import mmap; mmap.mmap(-1, 9 << 30, mmap.MAP_PRIVATE)";
-    let output = Unconfined
-        .run(&project.scratch(), &Command::new("python3").args(["-c", reserve]))
-        .await
-        .unwrap();
-    assert!(output.text.contains("Cannot allocate memory"), "{}", output.text);
+    let scratch = project.scratch();
+    let reserve = python("import mmap; mmap.mmap(-1, 9 << 30, mmap.MAP_PRIVATE)");
+    let hoard =
+        python("import time; os.fork(); os.fork(); kept = b'x' * (30 << 20); time.sleep(60)");
+    for sandbox in confined() {
+        assert!(fails(&sandbox, &scratch, &reserve).await.contains("Cannot allocate memory"));
+        fails(&sandbox, &scratch, &Command::shell("ulimit -d unlimited")).await;
+        let small = sandbox.grants(Grants::default().memory(64 << 20)).unwrap();
+        assert!(fails(&small, &scratch, &hoard).await.contains("over 64 MiB of memory"));
+    }
 }
 
 #[tokio::test]
 async fn nothing_outlives_an_exit_or_a_timeout() {
     let project = Project::new("");
     let exits = Command::shell(SLEEPERS);
-    let hangs = Command::shell(format!("{SLEEPERS}; wait")).timeout(Duration::from_secs(2));
+    let hangs = Command::shell(format!("{SLEEPERS}; wait")).timeout(Duration::from_secs(1));
     for sandbox in sandboxes() {
         for (command, exit) in [(&exits, Exit::Code(0)), (&hangs, Exit::TimedOut)] {
             let scratch = project.scratch();
             assert_eq!(sandbox.run(&scratch, command).await.unwrap().exit, exit);
-            eventually("the sleepers' end", || living_sleepers(&scratch) == 0).await;
+            assert_eq!(living_sleepers(scratch.root().path()), 0, "{}", sandbox.name());
         }
+    }
+}
+
+#[tokio::test]
+async fn killing_the_keeper_saves_nobody() {
+    let project = Project::new("");
+    for sandbox in sandboxes() {
+        let scratch = project.scratch();
+        sandbox.run(&scratch, &Command::shell(format!("{SLEEPERS}; kill -9 $PPID"))).await.unwrap();
+        eventually("the sleepers' end", || living_sleepers(scratch.root().path()) == 0).await;
     }
 }
 
@@ -131,16 +146,51 @@ async fn nothing_outlives_a_dropped_call() {
     let command = Command::shell(format!("{SLEEPERS}; wait"));
     for sandbox in sandboxes() {
         let scratch = project.scratch();
+        let root = scratch.root().path();
         let mut running = sandbox.run(&scratch, &command);
         tokio::select! {
             output = &mut running => panic!("ended by itself: {output:?}"),
-            () = eventually("the start", || scratch.root().path().join("second").exists()) => {}
+            () = eventually("the start", || root.join("started").exists()) => {}
         }
         // The end of one command must not take another's processes with it.
         sandbox.run(&scratch, &Command::new("true")).await.unwrap();
-        assert_eq!(living_sleepers(&scratch), 2);
+        assert_eq!(living_sleepers(root), 2);
         drop(running);
-        eventually("the sleepers' end", || living_sleepers(&scratch) == 0).await;
+        assert_eq!(living_sleepers(root), 0, "{}", sandbox.name());
+    }
+}
+
+/// Starts itself again as the caller that is killed.
+#[tokio::test]
+async fn nothing_outlives_a_killed_caller_and_its_tree_is_swept() {
+    if let (Ok(name), Ok(origin)) = (env::var("CALLER_SANDBOX"), env::var("CALLER_PROJECT")) {
+        let scratch =
+            Scratch::create(origin.as_ref(), &Path::new(&origin).with_file_name("scratches"))
+                .unwrap();
+        let sandbox = sandboxes().into_iter().find(|it| it.name() == name).unwrap();
+        sandbox.run(&scratch, &Command::shell(format!("{SLEEPERS}; wait"))).await.unwrap();
+        return;
+    }
+    for sandbox in sandboxes() {
+        let project = Project::new("put node_modules/a");
+        let mut caller = process::Command::new(env::current_exe().unwrap())
+            .arg("nothing_outlives_a_killed_caller")
+            .env("CALLER_SANDBOX", sandbox.name())
+            .env("CALLER_PROJECT", &project.origin)
+            .stdout(process::Stdio::null())
+            .spawn()
+            .unwrap();
+        let root =
+            || Some(fs::read_dir(project.parent()).ok()?.next()?.ok()?.path().join("tree/project"));
+        eventually("the start", || root().is_some_and(|it| it.join("started").exists())).await;
+        assert_eq!(living_sleepers(&root().unwrap()), 2);
+
+        caller.kill().unwrap();
+        caller.wait().unwrap();
+
+        eventually("the sleepers' end", || living_sleepers(&root().unwrap()) == 0).await;
+        drop(project.scratch());
+        assert_eq!(root(), None);
     }
 }
 
@@ -156,9 +206,12 @@ class Small(unittest.TestCase):
             asyncio.run(asyncio.sleep(0))'"#,
     );
     let scratch = project.scratch();
-    for (line, summary) in [("cargo test", "1 passed"), ("python3 -m unittest", "Ran 1 test")] {
-        let output = Confined::new().unwrap().run(&scratch, &Command::shell(line)).await.unwrap();
-        assert!(output.exit.success() && output.text.contains(summary), "{}", output.text);
+    for sandbox in confined() {
+        for (line, summary) in
+            [("cargo test --lib", "1 passed"), ("python3 -m unittest", "Ran 1 test")]
+        {
+            assert!(succeeds(&sandbox, &scratch, &Command::shell(line)).await.contains(summary));
+        }
     }
     assert_eq!(changed(&scratch), [""; 0]);
 }

@@ -1,14 +1,20 @@
-//! Tests of the public API. They need `sh`, `git`, `python3` and `cargo`.
+//! Tests of the public API. They need `sh`, `git`, `flock`, `python3` and `cargo`.
 #![cfg(test)]
 #![cfg(unix)]
 
+mod allowlist;
 #[cfg(target_os = "linux")]
 mod commands;
 #[cfg(target_os = "linux")]
 mod confinement;
+#[cfg(target_os = "linux")]
+mod dependencies;
+#[cfg(target_os = "linux")]
+mod grants;
 mod patches;
 mod scratch;
 mod snapshots;
+mod stored;
 
 use std::{
     collections::BTreeMap,
@@ -43,6 +49,58 @@ impl Project {
 
     fn scratch(&self) -> Scratch {
         Scratch::create(&self.origin, &self.parent()).unwrap()
+    }
+}
+
+#[cfg(target_os = "linux")]
+mod backends {
+    use jig_sandbox::{Backend, Command, Confined, Sandbox, Scratch, Unconfined};
+
+    /// Each backend that works here. In CI all must.
+    pub(crate) fn confined() -> Vec<Confined> {
+        let all = [Backend::Namespaces, Backend::Bubblewrap, Backend::Landlock];
+        let tried = all.into_iter().map(Confined::with_backend);
+        tried
+            .filter(|it| it.is_ok() || std::env::var_os("CI").is_some())
+            .map(Result::unwrap)
+            .collect()
+    }
+
+    pub(crate) fn with_mounts() -> Vec<Confined> {
+        confined().into_iter().filter(|it| it.backend() != Backend::Landlock).collect()
+    }
+
+    pub(crate) fn sandboxes() -> Vec<Box<dyn Sandbox>> {
+        let confined = confined().into_iter().map(|it| Box::new(it) as Box<dyn Sandbox>);
+        confined.chain([Box::new(Unconfined) as _]).collect()
+    }
+
+    pub(crate) fn python(code: &str) -> Command {
+        // The interpreter itself, since a version manager's shim takes longer than the test.
+        static PROGRAM: std::sync::LazyLock<String> = std::sync::LazyLock::new(|| {
+            crate::sh("/".as_ref(), "python3 -c 'import sys; print(sys.executable, end=\"\")'")
+        });
+        Command::new(&*PROGRAM).args(["-c", &format!("import os; from socket import *; {code}")])
+    }
+
+    pub(crate) async fn succeeds(
+        sandbox: &dyn Sandbox,
+        scratch: &Scratch,
+        command: &Command,
+    ) -> String {
+        let output = sandbox.run(scratch, command).await.unwrap();
+        assert!(output.exit.success(), "{}: {command:?}: {}", sandbox.name(), output.text);
+        output.text
+    }
+
+    pub(crate) async fn fails(
+        sandbox: &dyn Sandbox,
+        scratch: &Scratch,
+        command: &Command,
+    ) -> String {
+        let output = sandbox.run(scratch, command).await.unwrap();
+        assert!(!output.exit.success(), "{}: {command:?}: {}", sandbox.name(), output.text);
+        output.text
     }
 }
 

@@ -4,12 +4,12 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use jig_sandbox::{Error, Scratch};
+use jig_sandbox::{Error, Patch, Scratch};
 use proptest::{prelude::*, sample::select, test_runner::RngSeed};
 
 use crate::{Project, content, edit, fingerprint, sh};
 
-/// Both `git apply` and `Patch::apply` must turn the origin into the scratch tree.
+/// `git apply`, `Patch::apply` and a stored copy of the patch must each turn the origin into the scratch tree.
 fn check_round_trip(project: &Project, scratch: &Scratch) {
     let (patch, wanted) = (scratch.patch().unwrap(), content(scratch.root().path()));
     let twin = project.outside.path().join("twin");
@@ -19,6 +19,12 @@ fn check_round_trip(project: &Project, scratch: &Scratch) {
         sh(&twin, "git init -q; git apply ../diff || { cat ../diff >&2; false; }");
     }
     assert_eq!(content(&twin), wanted, "{patch}");
+
+    let stored: Patch = serde_json::from_str(&serde_json::to_string(&patch).unwrap()).unwrap();
+    assert_eq!(stored, patch);
+    let fresh = project.scratch();
+    fresh.reset_to(&stored).unwrap();
+    assert_eq!((content(fresh.root().path()), fresh.patch().unwrap()), (wanted.clone(), stored));
 
     let original = content(&project.origin);
     patch.apply(&project.origin).unwrap();
@@ -49,6 +55,7 @@ fn every_kind_of_change_round_trips() {
         ("put old/file text; : > empty", "rm -r old empty"),
         ("put 'a b'; put c; chmod +x c", "chmod +x 'a b'; chmod -x c"),
         ("ln -s x a; ln -s x b; put c", "rm a b c; ln -s y a; put b; ln -s z c"),
+        ("", r#"put "$(printf 'caf\351')"; ln -s "$(printf '\377')" link"#),
         ("put a; put b/c", "rm -r a b; put a/c; put b"),
         (r"printf 'a\r\nb\r\n' > crlf", r"printf 'a\r\nc\r\n' > crlf"),
         (r"printf 'caf\351\n' > latin; printf '\0' > gone", r"printf 'th\351\n' > latin; rm gone"),

@@ -17,9 +17,13 @@ fn the_copy_holds_what_tests_need_and_no_caches() {
     let names: Vec<_> = listing(root).keys().map(|path| path.display().to_string()).collect();
     assert_eq!(
         names.join(" "),
-        ".gitignore .venv Cargo.toml _version.py empty node_modules run.sh src src/target src/target/mod.rs"
+        ".gitignore .venv .venv/pyvenv.cfg Cargo.toml _version.py empty node_modules node_modules/x \
+         run.sh src src/target src/target/mod.rs target"
     );
-    assert_eq!(fs::read_link(root.join(".venv")).unwrap(), project.origin.join(".venv"));
+    assert_eq!(
+        root.join("node_modules/x").canonicalize().unwrap(),
+        project.origin.join("node_modules/x")
+    );
     assert_eq!(fs::metadata(root.join("run.sh")).unwrap().mode() & 0o777, 0o750);
     assert_eq!(fs::metadata(project.parent()).unwrap().mode() & 0o777, 0o700);
     assert!(scratch.patch().unwrap().is_empty());
@@ -150,4 +154,39 @@ fn a_missing_origin_is_named() {
     let project = Project::new("");
     let error = Scratch::create("no/such".as_ref(), &project.parent()).unwrap_err();
     assert_eq!(error.to_string(), "`no/such` does not exist");
+}
+
+#[test]
+fn it_knows_beforehand_what_a_patch_would_hold() {
+    let project = Project::new(
+        "git init -q; put .gitignore '*.log'; put sub/.gitignore gen; put kept.log; put Cargo.toml; git add -f .",
+    );
+    let scratch = project.scratch();
+    let held = ["kept.log", "new/a.py", "gen/a"];
+    let others = ["a.log", "sub/gen/a", "target/a", "node_modules/a", ".git/config", "a.pyc"];
+    for path in held.iter().chain(&others) {
+        assert_eq!(scratch.holds(path.as_ref()), held.contains(path), "{path}");
+        edit(&scratch, &format!("put {path} new"));
+    }
+    assert_eq!(changed(&scratch), ["gen/a", "kept.log", "new/a.py"]);
+    assert!(!scratch.holds("../a".as_ref()) && !scratch.holds("/a".as_ref()));
+}
+
+#[test]
+fn a_worktree_with_a_submodule_reaches_the_patch() {
+    let project = Project::new(
+        "git() { command git -c user.name=n -c user.email=n@localhost -c protocol.file.allow=always \"$@\"; }
+         git init -q ../library; (cd ../library; put .gitignore '*.gen'; put a.gen old; git add -f .; git commit -qm a)
+         git init -q ../main; cd ../main; git submodule -q add ../library; git commit -qm a; put .git/info/exclude '*.tmp'
+         git worktree add -q ../project; cd ../project; git submodule -q update --init",
+    );
+    let scratch = project.scratch();
+    edit(
+        &scratch,
+        "test ! -e .git; test ! -e library/.git; put library/a.gen new; put library/b.gen; put c.tmp",
+    );
+    assert_eq!(changed(&scratch), ["library/a.gen"]);
+
+    fs::write(project.outside.path().join("diff"), scratch.patch().unwrap().to_string()).unwrap();
+    assert_eq!(sh(&project.origin, "git apply ../diff; cat library/a.gen"), "new\n");
 }

@@ -38,12 +38,19 @@ const ALWAYS_REFUSED: &[libc::c_long] = &[
     SYS_FILE_SETATTR,
 ];
 
+/// The sockets that a command may make, because something else limits where they lead.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Sockets {
+    pub(super) internet: bool,
+    pub(super) unix: bool,
+}
+
 #[allow(
     clippy::unnecessary_cast,
     clippy::useless_conversion,
     reason = "the types differ between C libraries"
 )]
-pub(super) fn filter(own_unix_sockets: bool) -> Result<BpfProgram, BackendError> {
+pub(super) fn filter(sockets: Sockets) -> Result<BpfProgram, BackendError> {
     use SeccompCmpOp::{Eq, MaskedEq, Ne};
     let int = |index, op, value| SeccompCondition::new(index, SeccompCmpArgLen::Dword, op, value);
     let when = |index, op, value| SeccompRule::new(vec![int(index, op, value)?]);
@@ -51,19 +58,25 @@ pub(super) fn filter(own_unix_sockets: bool) -> Result<BpfProgram, BackendError>
     // A call is refused if any of its rules matches, or if it has none.
     let mut refused: BTreeMap<_, _> = ALWAYS_REFUSED.iter().map(|call| (*call, vec![])).collect();
 
-    let not_unix = when(0, Ne, libc::AF_UNIX as u64)?;
-    if own_unix_sockets {
-        refused.insert(libc::SYS_socket, vec![not_unix.clone()]);
-        refused.insert(libc::SYS_socketpair, vec![not_unix]);
-    } else {
-        // One end of a datagram pair can be pointed at any socket; "raw" is another name for one.
-        let of_type = |kind| when(1, MaskedEq(SOCKET_TYPE_MASK), kind as u64);
-        refused.insert(libc::SYS_socket, vec![]);
-        refused.insert(
-            libc::SYS_socketpair,
-            vec![not_unix, of_type(libc::SOCK_DGRAM)?, of_type(libc::SOCK_RAW)?],
-        );
+    let mut families = Vec::new();
+    families.extend(sockets.unix.then_some(libc::AF_UNIX));
+    if sockets.internet {
+        // Netlink is how programs list the interfaces.
+        families.extend([libc::AF_INET, libc::AF_INET6, libc::AF_NETLINK]);
     }
+    let none_of: Vec<_> =
+        families.iter().map(|it| int(0, Ne, *it as u64)).collect::<Result<_, _>>()?;
+    let others = if none_of.is_empty() { vec![] } else { vec![SeccompRule::new(none_of)?] };
+    refused.insert(libc::SYS_socket, others);
+
+    let mut pairs = vec![when(0, Ne, libc::AF_UNIX as u64)?];
+    if !sockets.unix {
+        // One end of a datagram pair can be pointed at any socket; "raw" is another name for one.
+        for kind in [libc::SOCK_DGRAM, libc::SOCK_RAW] {
+            pairs.push(when(1, MaskedEq(SOCKET_TYPE_MASK), kind as u64)?);
+        }
+    }
+    refused.insert(libc::SYS_socketpair, pairs);
 
     // Typing into a terminal, and `chattr`.
     let requests = [
