@@ -8,7 +8,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use crate::{Grants, Scratch, run::environment::Variables};
+use crate::{Grants, Scratch, os, run::environment::Variables};
 
 /// In the home folder. Those that start with `.config` are also looked for in `XDG_CONFIG_HOME`.
 #[rustfmt::skip]
@@ -104,7 +104,7 @@ impl Access {
                 .is_ok_and(|it| it.is_file() || it.is_dir() && !path.join("pyvenv.cfg").exists())
         };
         let present = places.into_iter().filter(is_secret);
-        Self {
+        let mut access = Self {
             network: grants.has_network(),
             writable: grants.writable().map(Path::to_owned).collect(),
             readable: grants.readable().map(Path::to_owned).collect(),
@@ -112,7 +112,13 @@ impl Access {
                 .filter_map(|path| fs::canonicalize(path).ok())
                 .filter(|path| path.parent().is_some() && !is_granted(path))
                 .collect(),
+        };
+        let origin = scratch.origin();
+        if scratch.is_detached() || access.hidden.iter().any(|it| origin.starts_with(it)) {
+            access.hidden.insert(origin.to_owned());
+            access.readable.extend(scratch.lent().filter(|it| it.is_file() || os::is_real_folder(it)));
         }
+        access
     }
 }
 

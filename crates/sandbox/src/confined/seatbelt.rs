@@ -62,7 +62,8 @@ impl Engine for Seatbelt {
         grants: &Grants,
     ) -> Result<Output, Error> {
         let job = Job::new(scratch, command, grants)?;
-        let access = Access::new(scratch, grants, &job.variables);
+        let mut access = Access::new(scratch, grants, &job.variables);
+        access.readable.push(scratch.home().to_owned());
         let mut process = process::Command::new(PROGRAM);
         process.args(arguments(&access, &[job.root, scratch.temp_dir()]));
         process.arg(&job.program).args(command.get_args());

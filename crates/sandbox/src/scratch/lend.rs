@@ -26,6 +26,8 @@ const PETTY_CACHES: &[&str] = &[
     ".pytest_cache",
     ".ruff_cache",
 ];
+/// These leave test reports among their output, where an overlay would hide them from the caller.
+const REPORTING_TOOLS: &[&str] = &["build.gradle", "build.gradle.kts", "build.sbt", "pom.xml"];
 /// What tools write among packages. Left out, it can be written afresh.
 const PACKAGE_CACHES: &[&str] =
     &["__pycache__", ".cache", ".tmp", ".vite", ".vite-temp", ".vitest"];
@@ -47,7 +49,9 @@ pub(super) enum Loan {
 
 impl Loan {
     pub(super) fn of_cache(folder: &Path) -> Option<Self> {
-        (!PETTY_CACHES.iter().any(|name| folder.ends_with(name))).then_some(Self::Cache)
+        let is_petty = PETTY_CACHES.iter().any(|name| folder.ends_with(name));
+        let holds_reports = REPORTING_TOOLS.iter().any(|it| folder.with_file_name(it).exists());
+        (!is_petty && !holds_reports).then_some(Self::Cache)
     }
 }
 

@@ -7,10 +7,10 @@ use std::{
 };
 
 /// The links that have another target in the copy. Snapshots and patches show the origin's.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub(super) struct Relinked(HashMap<PathBuf, Targets>);
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 struct Targets {
     in_origin: PathBuf,
     in_copy: PathBuf,

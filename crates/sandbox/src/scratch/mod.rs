@@ -64,6 +64,7 @@ pub struct Scratch {
 }
 
 /// What was learned from the origin. Duplicates share it.
+#[derive(Clone)]
 struct Baseline {
     origin: Root,
     /// The origin's place within its repository.
@@ -74,6 +75,7 @@ struct Baseline {
     relinked: Relinked,
     loans: Loans,
     git_folders: Vec<PathBuf>,
+    is_detached: bool,
 }
 
 impl Scratch {
@@ -102,6 +104,7 @@ impl Scratch {
             folders: copied.folders,
             relinked: copied.relinked,
             loans: copied.loans,
+            is_detached: false,
         };
         Self::assemble(home, root, Arc::new(baseline), original, copied.stamps)
     }
@@ -120,6 +123,22 @@ impl Scratch {
         let entries = Arc::new(copied.entries.into_iter().collect());
         let latest = Snapshot { entries, store: Arc::clone(store) };
         Self::assemble(home, root, Arc::clone(&self.baseline), latest, copied.stamps)
+    }
+
+    /// Takes the copy as it is now for the original, as when a task starts from another commit.
+    ///
+    /// Patches then start from here, and their paths from the root. Confined commands can no longer
+    /// read the origin, except for what is lent. Duplicates made later are detached too.
+    pub fn detach(mut self) -> Result<Self, Error> {
+        let original = self.snapshot()?;
+        let root = self.root.path();
+        let baseline = Arc::make_mut(&mut self.baseline);
+        baseline.folders.retain(|folder| root.join(folder).is_dir());
+        baseline.rules.pin_only(original.entries.keys());
+        baseline.original = original;
+        baseline.repository_prefix = PathBuf::new();
+        baseline.is_detached = true;
+        Ok(self)
     }
 
     /// The copy, where all work happens.
@@ -194,6 +213,15 @@ impl Scratch {
     /// The folder that holds both the copy and the temporary folder.
     pub(crate) fn home(&self) -> &Path {
         self.home.path()
+    }
+
+    pub(crate) fn is_detached(&self) -> bool {
+        self.baseline.is_detached
+    }
+
+    /// The things in the origin that the copy leads to.
+    pub(crate) fn lent(&self) -> impl Iterator<Item = PathBuf> {
+        self.baseline.loans.keys().map(|relative| self.origin().join(relative))
     }
 
     /// Where the project's repository keeps its history and configuration.

@@ -58,7 +58,7 @@ impl Folder {
 }
 
 /// Decides roles, the same way for a project and for its copies.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(super) struct Rules {
     origin: PathBuf,
     outer_ignores: Vec<Gitignore>,
@@ -69,8 +69,10 @@ pub(super) struct Rules {
     excluded: HashSet<PathBuf>,
     is_copy: bool,
     /// By folder and text. Compiling an ignore file costs more than walking a small tree.
-    compiled: Mutex<HashMap<(PathBuf, String), Arc<Gitignore>>>,
+    compiled: Arc<Mutex<Compiled>>,
 }
+
+type Compiled = HashMap<(PathBuf, String), Arc<Gitignore>>;
 
 impl Rules {
     pub(super) fn for_origin(origin: &Path) -> Self {
@@ -85,7 +87,7 @@ impl Rules {
             pinned: with_folders(tracked.iter()),
             excluded: HashSet::new(),
             is_copy: false,
-            compiled: Mutex::default(),
+            compiled: Arc::default(),
         }
     }
 
@@ -97,6 +99,10 @@ impl Rules {
         ignored: HashSet<PathBuf>,
     ) -> Self {
         Self { pinned: with_folders(project), excluded: ignored, is_copy: true, ..self }
+    }
+
+    pub(super) fn pin_only<'a>(&mut self, project: impl ExactSizeIterator<Item = &'a PathBuf>) {
+        self.pinned = with_folders(project);
     }
 
     /// The files, symlinks and folders in `folder`, in no fixed order.

@@ -2,11 +2,11 @@
 
 use std::fs;
 
-use jig_sandbox::{Command, Sandbox, Scratch};
+use jig_sandbox::{Command, Grants, Sandbox, Scratch, Unconfined};
 
 use crate::{
     Project,
-    backends::{sandboxes, succeeds, with_mounts},
+    backends::{confined, sandboxes, succeeds, with_mounts},
     changed, edit, fingerprint, sh,
 };
 
@@ -113,4 +113,23 @@ async fn commands_that_run_together_each_get_an_overlay() {
         let (one, two) = tokio::join!(sandbox.run(&scratch, &one), sandbox.run(&scratch, &two));
         assert_eq!([one.unwrap().text, two.unwrap().text], ["a\nb\n", "a\nc\n"]);
     }
+}
+
+#[tokio::test]
+async fn a_detached_copy_keeps_its_loans_and_loses_the_origin() {
+    let project = Project::new("git init -q; put a answer; put node_modules/p/b lent");
+    let (other, first) = (project.scratch(), project.scratch());
+    edit(&first, "put a task");
+    let scratch = first.detach().unwrap().duplicate().unwrap();
+    assert_eq!(changed(&scratch), [""; 0]);
+    let line = "cat a node_modules/p/b; grep -hs answer $O/a $TMPDIR/../origin/a $S/a; echo done > c";
+    let command = Command::shell(line).env("O", &project.origin).env("S", other.root().path());
+    for sandbox in confined() {
+        for hidden in [project.parent(), project.outside.path().to_owned()] {
+            let sandbox = sandbox.clone().grants(Grants::default().hide(hidden)).unwrap();
+            assert_eq!(succeeds(&sandbox, &scratch, &command).await, "task\nlent\n", "{}", sandbox.name());
+        }
+    }
+    assert_eq!(succeeds(&Unconfined, &scratch, &command).await.matches("answer").count(), 3);
+    assert_eq!(changed(&scratch), ["c"]);
 }

@@ -37,7 +37,7 @@ pub(super) fn on_the_host(scratch: &Scratch, access: &Access) -> Vec<Rule> {
     rules.extend([scratch.root().path(), scratch.temp_dir()].map(|it| rule(it, all_rights())));
 
     let granted = access.readable.iter().chain(&access.writable).map(|it| &**it);
-    for path in [Path::new("/"), scratch.home(), scratch.origin()].into_iter().chain(granted) {
+    for path in [Path::new("/"), scratch.home()].into_iter().chain(granted) {
         allow_around(path, &hidden, AccessFs::ReadFile.into(), &mut rules);
     }
     for path in &access.writable {
