@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use jig_sandbox::{Confined, Sandbox};
+use jig_sandbox::{Backend, Confined};
 
 use super::{Finding, Status};
 use crate::config::Config;
@@ -20,20 +20,25 @@ pub(super) fn examine(config: &Config) -> [Finding; 4] {
 }
 
 fn sandbox() -> Finding {
-    match Confined::new() {
-        Ok(confined) if confined.name() == "landlock" => Finding::new(
-            "sandbox",
-            Status::Warning,
-            "landlock blocks the network and writes, but commands can change your files' modes and times, and cannot use /dev/shm",
-        )
-        .advise("allow unprivileged user namespaces"),
-        Ok(confined) => {
-            let detail = format!("{} blocks the network, and writes outside the copy", confined.name());
-            Finding::new("sandbox", Status::Ok, detail)
+    let best = match Confined::new() {
+        Ok(confined) => confined.backend(),
+        Err(error) => {
+            return Finding::new("sandbox", Status::Warning, error)
+                .advise("run Jig in a container or virtual machine, with --sandbox none");
         }
-        Err(error) => Finding::new("sandbox", Status::Warning, error)
-            .advise("run Jig in a container or virtual machine, with --sandbox none"),
+    };
+    let works = |other: &Backend| *other != best && Confined::with_backend(*other).is_ok();
+    let others: Vec<_> = Backend::ALL.into_iter().filter(works).map(Backend::name).collect();
+    let mut detail = format!("{best} blocks the network, credentials and writes outside the copy");
+    if !others.is_empty() {
+        detail += &format!("; also available: {}", others.join(", "));
     }
+    if best != Backend::Landlock {
+        return Finding::new("sandbox", Status::Ok, detail);
+    }
+    detail += ". Tests get no loopback, builds start cold, and files' modes are not protected";
+    Finding::new("sandbox", Status::Warning, detail)
+        .advise("install bubblewrap, or allow unprivileged user namespaces")
 }
 
 fn folder(name: &str, path: Result<PathBuf, Failure>, variable: &str) -> Finding {

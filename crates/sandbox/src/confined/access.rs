@@ -116,7 +116,9 @@ impl Access {
         let origin = scratch.origin();
         if scratch.is_detached() || access.hidden.iter().any(|it| origin.starts_with(it)) {
             access.hidden.insert(origin.to_owned());
-            access.readable.extend(scratch.lent().filter(|it| it.is_file() || os::is_real_folder(it)));
+            access
+                .readable
+                .extend(scratch.lent().filter(|it| it.is_file() || os::is_real_folder(it)));
         }
         access
     }

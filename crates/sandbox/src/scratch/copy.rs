@@ -140,7 +140,9 @@ impl Copier<'_> {
             (Source::Scratch(loans), _) => loans.get(&found.relative).copied(),
             _ if cfg!(not(unix)) => None,
             (_, Role::Dependencies) => Some(Loan::Packages),
-            (_, Role::Litter) if found.metadata.is_dir() => Loan::of_cache(&self.from.join(&found.relative)),
+            (_, Role::Litter) if found.metadata.is_dir() => {
+                Loan::of_cache(&self.from.join(&found.relative))
+            }
             (_, Role::Ignored) if found.metadata.len() > IGNORED_FILE_LIMIT => Some(Loan::Bulk),
             _ => None,
         }

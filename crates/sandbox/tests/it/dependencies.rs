@@ -122,12 +122,18 @@ async fn a_detached_copy_keeps_its_loans_and_loses_the_origin() {
     edit(&first, "put a task");
     let scratch = first.detach().unwrap().duplicate().unwrap();
     assert_eq!(changed(&scratch), [""; 0]);
-    let line = "cat a node_modules/p/b; grep -hs answer $O/a $TMPDIR/../origin/a $S/a; echo done > c";
+    let line =
+        "cat a node_modules/p/b; grep -hs answer $O/a $TMPDIR/../origin/a $S/a; echo done > c";
     let command = Command::shell(line).env("O", &project.origin).env("S", other.root().path());
     for sandbox in confined() {
         for hidden in [project.parent(), project.outside.path().to_owned()] {
             let sandbox = sandbox.clone().grants(Grants::default().hide(hidden)).unwrap();
-            assert_eq!(succeeds(&sandbox, &scratch, &command).await, "task\nlent\n", "{}", sandbox.name());
+            assert_eq!(
+                succeeds(&sandbox, &scratch, &command).await,
+                "task\nlent\n",
+                "{}",
+                sandbox.name()
+            );
         }
     }
     assert_eq!(succeeds(&Unconfined, &scratch, &command).await.matches("answer").count(), 3);
