@@ -43,6 +43,7 @@ mod journal;
 mod memory;
 mod outcome;
 mod pinpoint;
+mod prompts;
 mod recording;
 mod run;
 pub mod settings;

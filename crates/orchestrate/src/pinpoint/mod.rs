@@ -28,14 +28,15 @@ use self::region::Region;
 use self::search::{Findings, Search};
 use self::trials::Trials;
 use self::vocabulary::Vocabulary;
-use crate::{Conclusion, Error, Event, Job, Strategy};
+use crate::{Conclusion, Error, Event, Job, Strategy, is_question};
 
 const SUSPECTS_REPORTED: usize = 10;
 
 /// For a failing test and a very weak model, or none: the harness ranks the suspect lines, proposes
 /// small edits, and keeps one only if the tests flip.
 ///
-/// It mends one wrong or missing line of Python or Rust. It does not read the goal.
+/// It mends one wrong or missing line of Python or Rust. It does not read the goal, except to
+/// decline a question.
 #[derive(Clone)]
 #[must_use]
 pub struct Pinpoint {
@@ -80,6 +81,9 @@ impl Strategy for Pinpoint {
 
     async fn work(&self, job: &Job) -> Result<Conclusion, Error> {
         let unsuitable = |why: &str| Error::Unsuitable(why.to_owned());
+        if is_question(job.goal()) {
+            return Err(unsuitable("pinpoint mends a failing test, and cannot answer a question"));
+        }
         let Some(report) = job.verifier().first_failure() else {
             let mut baseline = job.verifier().baseline().iter();
             let inconclusive = baseline.find(|it| it.outcome.inconclusive().is_some());
@@ -91,8 +95,8 @@ impl Strategy for Pinpoint {
         };
 
         job.stage("ranking the suspect lines");
-        let (root, suspects) =
-            (job.scratch().root(), job.verifier().suspects(job.scratch()).await?);
+        let rank = async { Ok(job.verifier().suspects(job.scratch()).await?) };
+        let (root, suspects) = (job.scratch().root(), job.recorded("ranked suspects", rank).await?);
         let regions = region::regions(root, &suspects);
         if regions.is_empty() {
             return Err(unsuitable(
@@ -108,12 +112,13 @@ impl Strategy for Pinpoint {
             report,
         );
         let trials = Trials::new(job, report).await?;
-        if let Some(model) = &self.model {
+        let model = self.model.as_deref().map(|model| job.text_model(model));
+        if let Some(model) = &model {
             // A model may load on first use, which should not count against the search's time.
             model.score("", 0, 0).await?;
         }
         job.stage("trying small edits, the likeliest first");
-        let adviser = self.model.as_deref().map(|model| Adviser::new(model, job, report));
+        let adviser = model.as_ref().map(|model| Adviser::new(model, job, report));
         let search = Search {
             options: self,
             job,

@@ -6,7 +6,6 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
 use jig_agent::Stop;
-use jig_sandbox::Scratch;
 use jig_verify::{Location, Verdict};
 
 use super::adviser::Adviser;
@@ -76,7 +75,7 @@ pub(super) struct Search<'a> {
 struct Progress<'a> {
     agenda: Agenda<'a>,
     findings: Findings,
-    /// Passing edits that have not been vetted yet. While there is one, no trial starts.
+    /// Passing edits that have not been vetted yet.
     unvetted: Vec<Find>,
     /// Edits that fix only some of the failing tests.
     partial: Vec<Find>,
@@ -106,10 +105,7 @@ impl<'a> Search<'a> {
                 continue;
             }
             // The model and the tests take turns, since each can use every core.
-            futures::future::try_join_all(
-                self.trials.trees().map(|tree| self.try_edits(tree, &progress)),
-            )
-            .await?;
+            self.try_edits(&progress).await?;
             let unvetted = std::mem::take(&mut lock(&progress).unvetted);
             for find in unvetted {
                 self.vet(find, &progress).await?;
@@ -174,20 +170,22 @@ impl<'a> Search<'a> {
         Ok(())
     }
 
-    /// Tries edits in `tree` until one passes, a question is due or a limit is reached.
-    async fn try_edits(&self, tree: &Scratch, progress: &Mutex<Progress<'a>>) -> Result<(), Error> {
-        loop {
-            let (merit, region, edit) = {
-                let mut progress = lock(progress);
-                if self.is_over(&mut progress) || !progress.unvetted.is_empty() {
-                    return Ok(());
-                }
-                let Some(next) = progress.agenda.next_edit() else { return Ok(()) };
-                progress.findings.tried += 1;
-                next
-            };
+    /// Tries the next edit in each tree. They keep in step, so that which trial ends first has no
+    /// bearing on the result, and a resumed search makes the same choices.
+    async fn try_edits(&self, progress: &Mutex<Progress<'a>>) -> Result<(), Error> {
+        let next = |tree| {
+            let mut progress = lock(progress);
+            let next = (!self.is_over(&mut progress)).then(|| progress.agenda.next_edit())??;
+            progress.findings.tried += 1;
+            Some((tree, next))
+        };
+        let batch: Vec<_> = self.trials.trees().map_while(next).collect();
+        let trials = batch.iter().map(|(tree, (_, region, edit))| {
+            self.trials.run(tree, &self.regions[*region].source, edit)
+        });
+        let trials = futures::future::try_join_all(trials).await?;
+        for ((_, (merit, region, edit)), trial) in batch.into_iter().zip(trials) {
             let source = &self.regions[region].source;
-            let trial = self.trials.run(tree, source, &edit).await?;
             let (lines, text) = edit.lines(source);
             let at = Location { path: source.path.clone(), line: source.line_of(lines.start) };
             self.job.emit(Event::Tried { at, text, passed: trial == Trial::Passes });
@@ -199,6 +197,7 @@ impl<'a> Search<'a> {
                 Trial::Fails => {}
             }
         }
+        Ok(())
     }
 
     /// Adds an edit to the findings if it does more than switch a condition off, and every check agrees.

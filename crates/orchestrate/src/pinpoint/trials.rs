@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use jig_sandbox::Scratch;
 use jig_verify::{Evidence, Outcome, Report, Scope, Test, TestOutcome};
+use serde::{Deserialize, Serialize};
 
 use super::candidate::Candidate;
 use super::source::Source;
@@ -19,7 +20,8 @@ const PATIENCE: u32 = 3;
 const GRACE: Duration = Duration::from_secs(2);
 
 /// How far an edit got.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub(super) enum Trial {
     Fails,
     /// It fixes some of the tests that it was screened with.
@@ -57,6 +59,17 @@ impl<'a> Trials<'a> {
     }
 
     pub(super) async fn run(
+        &self,
+        tree: &Scratch,
+        source: &Source,
+        candidate: &Candidate,
+    ) -> Result<Trial, Error> {
+        let (lines, text) = candidate.lines(source);
+        let name = format!("trial {} {lines:?} {text}", source.path);
+        self.job.recorded(&name, self.run_anew(tree, source, candidate)).await
+    }
+
+    async fn run_anew(
         &self,
         tree: &Scratch,
         source: &Source,
@@ -115,9 +128,8 @@ async fn screen(job: &Job, baseline: &Report) -> Result<Option<Scope>, Error> {
         }
         // Exact tests are all run, so that one which no edit can fix does not hide the others.
         (scope.only, scope.fail_fast) = (only, width > 0);
-        let Some(alone) = job.verifier().retry_first_failure(job.scratch(), &scope).await? else {
-            break;
-        };
+        let retry = async { Ok(job.verifier().retry_first_failure(job.scratch(), &scope).await?) };
+        let Some(alone) = job.recorded("screen", retry).await? else { break };
         let as_before =
             |test: &Test| failing.iter().any(|old| old.frames.last() == test.frames.last());
         let has_stable_ids = width > 0 || alone.failures().count() >= scope.only.len();

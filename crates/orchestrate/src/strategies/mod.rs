@@ -1,5 +1,28 @@
-//! The strategies that Jig supplies.
+//! The strategies that Jig supplies, and the wrappers that go around any strategy.
 
+mod briefing;
+mod coach;
+mod consult;
+mod deep;
 mod direct;
+mod implementer;
+mod opinion;
+mod plan;
+mod planned;
+mod team;
+mod vague;
+mod wrappers;
 
+pub use deep::Deep;
 pub use direct::Direct;
+pub use planned::Planned;
+pub use team::{Seat, Team, UnknownSeat};
+pub use vague::vague_goal;
+pub use wrappers::{Attempts, Escalate, Explore, ExtraRound, Judge, SameProvider, SelfVerify};
+
+pub use crate::prompts::{PromptError, Prompts, ReflexError, Reflexes};
+
+/// Orders patches as a run does when it goes back to the best one.
+fn merit(assessment: &jig_verify::Assessment) -> (jig_verify::Verdict, usize) {
+    (assessment.verdict, assessment.evidence.fixed.len())
+}

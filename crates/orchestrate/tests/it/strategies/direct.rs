@@ -9,41 +9,8 @@ use jig_sandbox::Unconfined;
 use jig_verify::{CommandCheck, Verdict};
 use serde_json::json;
 
+use super::{FEES, GOAL, GREP, Moves, assert_fix_alone, fixing, told};
 use crate::project::{Project, UNITTEST, assert_holds, lacks_python};
-
-const GOAL: &str = "Raise the rate to 3";
-const GREP: &str = "grep 3 fees.py";
-const FEES: &str = "\
-== fees.py
-def rate():
-    return 2
-== test_fees.py
-import unittest
-import fees
-
-class Fees(unittest.TestCase):
-    def test_rate(self):
-        self.assertEqual(fees.rate(), 3)
-";
-
-trait Moves {
-    fn edit(self, old: &str, new: &str) -> Self;
-    fn finish(self) -> Self;
-}
-
-impl Moves for Scripted {
-    fn edit(self, old: &str, new: &str) -> Self {
-        self.call("edit_file", json!({"path": "fees.py", "old_string": old, "new_string": new}))
-    }
-
-    fn finish(self) -> Self {
-        self.call("finish", json!({"summary": "All tests pass."}))
-    }
-}
-
-fn fixing() -> Scripted {
-    Scripted::new().edit("2", "3")
-}
 
 async fn direct(goal: &str, checks: &[&str], model: &Scripted) -> Outcome {
     let project = Project::new(FEES);
@@ -51,18 +18,6 @@ async fn direct(goal: &str, checks: &[&str], model: &Scripted) -> Outcome {
     project.assert_untouched();
     assert_eq!(model.remaining(), 0);
     outcome
-}
-
-/// The last message of request `index`.
-fn told(model: &Scripted, index: usize) -> String {
-    model.requests()[index].messages.last().unwrap().text()
-}
-
-#[track_caller]
-fn assert_fix_alone(outcome: &Outcome, status: Status) {
-    assert_eq!(outcome.status, status, "{}", outcome.reason);
-    assert_eq!(outcome.patch.files().len(), 1, "{}", outcome.patch);
-    assert_holds(&outcome.patch.to_string(), "-    return 2\n+    return 3\n");
 }
 
 #[tokio::test]
@@ -238,7 +193,9 @@ async fn events_frame_the_run_and_one_tree_is_assessed_once() {
     run.execute(&Direct::new(fixing().finish())).await.unwrap();
 
     let mut events = events.lock().unwrap();
-    events.retain(|event| !matches!(event, Event::Stage { .. } | Event::Agent(_)));
+    events.retain(|event| {
+        !matches!(event, Event::Stage { .. } | Event::Recorded { .. } | Event::Agent(_))
+    });
     let is_in_order = matches!(
         events[..],
         [

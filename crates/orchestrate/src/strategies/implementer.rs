@@ -1,0 +1,169 @@
+//! The conversation in which code is changed, which every strategy with a model shares.
+
+use jig_agent::{Agent, Answer};
+use jig_sandbox::Snapshot;
+use jig_tools::Role;
+use jig_verify::{Assessment, Hit, Verdict};
+
+use super::briefing::Briefing;
+use super::coach::Coach;
+use super::{Seat, Team};
+use crate::prompts::{Occasion, Prompt};
+use crate::{Conclusion, Error, Job, is_question};
+
+/// Whether a turn that changes nothing is sent back.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Change {
+    Owed,
+    /// The model was given another model's opinion, and may disagree.
+    Optional,
+}
+
+pub(super) struct Implementer {
+    job: Job,
+    team: Team,
+    agent: Agent,
+    coach: Coach,
+    /// Goes ahead of the first message.
+    opening: Option<String>,
+    /// The gates' hits that have gone back to a model, and will not again.
+    told: Vec<Hit>,
+    summary: String,
+    is_cut_short: bool,
+}
+
+impl Implementer {
+    pub(super) async fn new(job: &Job, team: &Team) -> Result<Self, Error> {
+        let briefing = Briefing::new(job, team, Seat::Implementer).await?;
+        let coach = Coach::new(job, &team.reflexes);
+        let mut advice = coach.on(Occasion::Goal, job.goal());
+        if job.verifier().first_failure().is_some() {
+            advice.extend(coach.on(Occasion::Output, &briefing.checks));
+        }
+        let (seat, role) = (Seat::Implementer, Role::Implementer);
+        let instructions = team.say(Prompt::Implementer, &[]);
+        let agent = team.agent(job, seat.name(), team.model(seat), role, &instructions);
+        Ok(Self {
+            job: job.clone(),
+            team: team.clone(),
+            agent: agent.hook(coach.clone()),
+            coach,
+            opening: Some(briefing.render(team, &advice.join("\n"))),
+            told: Vec::new(),
+            summary: String::new(),
+            is_cut_short: false,
+        })
+    }
+
+    /// For work that an earlier conversation left as `assessment` says.
+    pub(super) fn taking_over(self, assessment: &Assessment) -> Self {
+        Self { told: assessment.hits.clone(), ..self }
+    }
+
+    /// One turn. The first may have an empty `message`.
+    pub(super) async fn turn(&mut self, message: &str) -> Result<Answer, Error> {
+        let opening = self.opening.take().unwrap_or_default();
+        let answer = self.agent.run(format!("{opening}\n\n{message}").trim()).await?;
+        (self.summary, self.is_cut_short) = (answer.text.clone(), answer.is_cut_short);
+        Ok(answer)
+    }
+
+    /// A turn, and then the repairs that it needs.
+    pub(super) async fn round(
+        &mut self,
+        message: &str,
+        change: Change,
+        repairs: u32,
+    ) -> Result<(), Error> {
+        let before = self.job.snapshot()?;
+        self.turn(message).await?;
+        self.repair(before, change, repairs).await
+    }
+
+    /// Sends back what is wrong with the work done since `before`, at most `repairs` times. The
+    /// gates' hits get one turn beyond that if they have had none.
+    pub(super) async fn repair(
+        &mut self,
+        before: Snapshot,
+        change: Change,
+        repairs: u32,
+    ) -> Result<(), Error> {
+        let (mut last_seen, mut was_idle, mut is_owed) = (before, false, change == Change::Owed);
+        for done in 0..=repairs {
+            let now = self.job.snapshot()?;
+            let (is_idle, is_last) = (now == last_seen, done == repairs);
+            // A model that idles twice, or rambles until it is cut off, will not be talked round.
+            let is_hopeless = is_idle && (was_idle || self.is_cut_short);
+            let message = if is_idle || now == *self.job.start() {
+                let reminder = self.reminder(&now).filter(|_| is_owed && !is_hopeless && !is_last);
+                reminder.map(|prompt| self.team.say(prompt, &[]))
+            } else {
+                let assessment = self.job.assess().await?;
+                let is_spent = assessment.verdict == Verdict::Failed || !self.told.is_empty();
+                is_owed = assessment.feedback.is_some() && !is_last;
+                if is_last && is_spent { None } else { self.faults(assessment, is_owed) }
+            };
+            let Some(message) = message else { break };
+            (last_seen, was_idle) = (now, is_idle);
+            self.turn(&message).await?;
+        }
+        Ok(())
+    }
+
+    fn reminder(&self, now: &Snapshot) -> Option<Prompt> {
+        if now != self.job.start() {
+            Some(Prompt::NoNewChange)
+        } else if is_question(self.job.goal()) {
+            self.summary.trim().is_empty().then_some(Prompt::NoAnswer)
+        } else {
+            Some(Prompt::NoChange)
+        }
+    }
+
+    /// What to say of the checks' failure, and of the hits that are new.
+    pub(super) fn faults(
+        &mut self,
+        mut assessment: Assessment,
+        with_failure: bool,
+    ) -> Option<String> {
+        let is_same = |a: &Hit, b: &Hit| (&a.kind, &a.path, &a.name) == (&b.kind, &b.path, &b.name);
+        assessment.hits.retain(|hit| !self.told.iter().any(|told| is_same(hit, told)));
+        let objections = assessment.objections().unwrap_or_default();
+        let failure = assessment.feedback.filter(|_| with_failure).unwrap_or_default();
+        self.told.extend(assessment.hits);
+        let advice = self.coach.on(Occasion::Output, &failure).join("\n");
+        let values = [("failure", &*failure), ("objections", &objections), ("advice", &advice)];
+        (!failure.is_empty() || !objections.is_empty())
+            .then(|| self.team.say(Prompt::NotDone, &values))
+    }
+
+    pub(super) fn conclusion(&self) -> Result<Conclusion, Error> {
+        let is_question = is_question(self.job.goal());
+        let mut conclusion = Conclusion::new(&self.summary);
+        conclusion.is_answer = is_question && !self.summary.trim().is_empty();
+        if self.is_cut_short {
+            conclusion.warnings.push("the last reply was cut short by the output limit".into());
+        }
+        let used_tools = self.agent.messages().iter().any(|it| it.tool_calls().next().is_some());
+        if !used_tools && !is_question && self.job.snapshot()? == *self.job.start() {
+            let model = self.team.model(Seat::Implementer).name();
+            conclusion.warnings.push(format!(
+                "{model} never called a tool: if its server ignores tools, try text tools (--text-tools)"
+            ));
+        }
+        Ok(conclusion)
+    }
+}
+
+/// Has a new implementer act on `note`, which is about the present tree.
+pub(super) async fn revise(
+    job: &Job,
+    team: &Team,
+    note: String,
+    change: Change,
+) -> Result<Conclusion, Error> {
+    let (assessment, job) = (job.assess().await?, job.with_note(note)?);
+    let mut implementer = Implementer::new(&job, team).await?.taking_over(&assessment);
+    implementer.round("", change, 1).await?;
+    implementer.conclusion()
+}

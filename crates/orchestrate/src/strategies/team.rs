@@ -1,0 +1,201 @@
+use std::sync::Arc;
+
+use jig_agent::Agent;
+use jig_llm::Model;
+use jig_tools::{Registry, Role};
+use serde::{Deserialize, Serialize};
+
+use crate::prompts::Prompt;
+use crate::{Job, Prompts, Reflexes};
+
+/// A part that a model plays in a strategy.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Seat {
+    /// Looks through the code first.
+    Explorer,
+    /// Writes a plan.
+    Planner,
+    /// Makes one plan of several.
+    Merger,
+    /// Changes the code, and answers questions.
+    Implementer,
+    /// Reviews a round of [`Planned`](crate::Planned).
+    Reviewer,
+    /// Writes a check for [`SelfVerify`](crate::SelfVerify).
+    Checker,
+}
+
+/// A name that is not a [`Seat`]'s.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("there is no role {0:?}; the roles are {all}", all = Seat::ALL.iter().map(|it| it.name()).collect::<Vec<_>>().join(", "))]
+pub struct UnknownSeat(String);
+
+impl Seat {
+    /// Every seat.
+    pub const ALL: &[Self] = &[
+        Self::Explorer,
+        Self::Planner,
+        Self::Merger,
+        Self::Implementer,
+        Self::Reviewer,
+        Self::Checker,
+    ];
+
+    /// Its name in settings and traces.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Explorer => "explorer",
+            Self::Planner => "planner",
+            Self::Merger => "merger",
+            Self::Implementer => "implementer",
+            Self::Reviewer => "reviewer",
+            Self::Checker => "checker",
+        }
+    }
+}
+
+impl std::fmt::Display for Seat {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+impl std::str::FromStr for Seat {
+    type Err = UnknownSeat;
+
+    fn from_str(name: &str) -> Result<Self, UnknownSeat> {
+        Self::ALL
+            .iter()
+            .copied()
+            .find(|it| it.name() == name)
+            .ok_or_else(|| UnknownSeat(name.into()))
+    }
+}
+
+/// The models that a strategy uses, and what it says to them. Any model converts into a team in
+/// which it takes every [`Seat`].
+///
+/// ```
+/// use jig_llm::Scripted;
+/// use jig_orchestrate::{Attempts, Explore, Planned, Seat, SelfVerify, Team};
+///
+/// # let (cheap, strong) = (Scripted::new(), Scripted::new());
+/// let team = Team::new(cheap).role(Seat::Planner, strong);
+/// let attempts = Attempts::new(Planned::new(team.clone()), 3);
+/// let strategy = SelfVerify::new(Explore::new(attempts, team.clone()), team);
+/// ```
+#[derive(Clone)]
+#[must_use]
+pub struct Team {
+    model: Arc<dyn Model>,
+    seats: Vec<(Seat, Arc<dyn Model>)>,
+    prompts: Prompts,
+    pub(super) reflexes: Reflexes,
+    context_tokens: usize,
+    max_output_tokens: Option<u32>,
+}
+
+impl<M: Model + 'static> From<M> for Team {
+    fn from(model: M) -> Self {
+        Self::new(model)
+    }
+}
+
+impl Team {
+    /// `model` in every seat, with the built-in prompts and reflexes.
+    pub fn new(model: impl Model + 'static) -> Self {
+        Self {
+            model: Arc::new(model),
+            seats: Vec::new(),
+            prompts: Prompts::default(),
+            reflexes: Reflexes::default(),
+            context_tokens: 3_000,
+            max_output_tokens: None,
+        }
+    }
+
+    /// Gives `seat` to `model`. [`Deep`](crate::Deep) asks every planner that was added; otherwise
+    /// the last model given a seat has it.
+    pub fn role(mut self, seat: Seat, model: impl Model + 'static) -> Self {
+        self.seats.push((seat, Arc::new(model)));
+        self
+    }
+
+    /// Uses these prompts.
+    pub fn prompts(self, prompts: Prompts) -> Self {
+        Self { prompts, ..self }
+    }
+
+    /// Uses these reflexes.
+    pub fn reflexes(self, reflexes: Reflexes) -> Self {
+        Self { reflexes, ..self }
+    }
+
+    /// Sets the most tokens of the project's code in a first prompt. The default is 3,000, which
+    /// leaves a model with an 8,000-token context room to work.
+    pub fn context_tokens(self, context_tokens: usize) -> Self {
+        Self { context_tokens, ..self }
+    }
+
+    /// Caps the length of each reply.
+    pub fn max_output_tokens(self, max_output_tokens: Option<u32>) -> Self {
+        Self { max_output_tokens, ..self }
+    }
+
+    pub(super) fn model(&self, seat: Seat) -> &Arc<dyn Model> {
+        self.seats.iter().rfind(|it| it.0 == seat).map_or(&self.model, |it| &it.1)
+    }
+
+    /// Never empty.
+    pub(super) fn models(&self, seat: Seat) -> Vec<&Arc<dyn Model>> {
+        let given: Vec<_> = self.seats.iter().filter(|it| it.0 == seat).map(|it| &it.1).collect();
+        if given.is_empty() { vec![&self.model] } else { given }
+    }
+
+    /// However small the window, the code leaves most of it to work in.
+    pub(super) fn code_tokens(&self, seat: Seat) -> usize {
+        let windows =
+            self.models(seat).into_iter().filter_map(|it| it.capabilities().context_tokens);
+        windows.map(|window| window as usize * 2 / 5).fold(self.context_tokens, usize::min)
+    }
+
+    pub(super) fn say(&self, prompt: Prompt, values: &[(&str, &str)]) -> String {
+        self.prompts.render(prompt, values)
+    }
+
+    /// An agent with the tools of `role`, on a workbench of its own.
+    pub(super) fn agent(
+        &self,
+        job: &Job,
+        name: &str,
+        model: &Arc<dyn Model>,
+        role: Role,
+        instructions: &str,
+    ) -> Agent {
+        let tools = job.tools_on(&job.workbench_for(model), role);
+        self.agent_with(job, name, model, tools, instructions)
+    }
+
+    pub(super) fn agent_with(
+        &self,
+        job: &Job,
+        name: &str,
+        model: &Arc<dyn Model>,
+        tools: Registry,
+        instructions: &str,
+    ) -> Agent {
+        // The standing text is about tools, so it would only mislead an agent that has none.
+        let standing = if tools.iter().next().is_some() { job.standing() } else { "" };
+        job.agent(name, Arc::clone(model), tools)
+            .instructions(format!("{instructions}\n\n{standing}").trim_end())
+            .max_output_tokens(self.max_output_tokens)
+    }
+}
+
+impl std::fmt::Debug for Team {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_map().entries(Seat::ALL.iter().map(|&it| (it, self.model(it).name()))).finish()
+    }
+}
