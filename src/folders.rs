@@ -1,7 +1,7 @@
 //! Where Jig keeps its own files: under the XDG folders, never in the project.
 
 use std::env;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::failure::Failure;
 
@@ -18,6 +18,17 @@ pub(crate) fn config() -> Result<PathBuf, Failure> {
 /// Holds traces and patches.
 pub(crate) fn state() -> Result<PathBuf, Failure> {
     xdg("XDG_STATE_HOME", ".local/state")
+}
+
+/// Fails unless `root` is a folder that can be opened.
+pub(crate) fn check_root(root: &Path) -> Result<(), Failure> {
+    let problem = match std::fs::metadata(root) {
+        Ok(metadata) if metadata.is_dir() => return Ok(()),
+        Ok(_) => "is not a folder".into(),
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => "does not exist".into(),
+        Err(error) => format!("cannot be opened: {error}"),
+    };
+    Err(Failure::usage(format!("the root `{}` {problem}", root.display())))
 }
 
 fn xdg(variable: &str, in_home: &str) -> Result<PathBuf, Failure> {

@@ -46,6 +46,7 @@ fn execute(command: Command, terminal: &Terminal) -> Result<ExitCode, Failure> {
         Command::Review(arguments) => block_on(review::review(*arguments, terminal)),
         Command::Skills(arguments) => skills::skills(arguments, terminal),
         Command::Trace(arguments) => block_on(trace::trace(arguments, terminal)),
+        Command::Config(arguments) => config::config(*arguments, terminal),
         Command::Doctor(arguments) => block_on(doctor::doctor(arguments, terminal)),
     }
 }

@@ -3,7 +3,7 @@
 mod input;
 
 use std::io::IsTerminal;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
 
@@ -13,6 +13,7 @@ use jig_llm::typed::Typed;
 use jig_llm::{Delta, Error, Finish, Message, Model, OnDelta, Reply, Request};
 use serde_json::{Value, json};
 
+use crate::config::Config;
 use crate::failure::Failure;
 use crate::models::{self, ModelArguments, Purpose};
 use crate::terminal::{DIM, PLAIN, Terminal, paint};
@@ -39,11 +40,12 @@ pub(crate) struct AskArguments {
 
 pub(crate) async fn ask(arguments: AskArguments, terminal: &Terminal) -> Result<ExitCode, Failure> {
     let typed = arguments.schema.as_deref().map(input::schema).transpose()?;
-    let request = request(&arguments)?;
-    let choice = models::choose(&arguments.model, terminal)?;
-    let ledger = choice.ledger.clone();
-    let model = choice.model(&arguments.model, Purpose::Ask)?;
-    if arguments.model.model.is_none() && arguments.model.replay.is_none() {
+    let settings = Config::load(Some(Path::new(".")), &arguments.model, terminal)?.settings;
+    let mut request = request(&arguments)?;
+    request.max_output_tokens = settings.model.max_output_tokens.map(Into::into);
+    let models = models::open(&settings, &arguments.model, Purpose::Ask, terminal)?;
+    let (model, ledger) = (models.chat(models.main())?, models.ledger());
+    if settings.model.name.is_none() && arguments.model.replay.is_none() {
         terminal.say(DIM, &format!("Asking {}; --model names another.", model.name()));
     }
 
@@ -106,7 +108,6 @@ fn request(arguments: &AskArguments) -> Result<Request, Failure> {
     let prompt = images
         .fold(Message::user(input::prompt(arguments.prompt.as_deref())?), Message::with_image);
     let mut request = Request::new(arguments.system.iter().map(Message::system).chain([prompt]));
-    request.max_output_tokens = arguments.model.max_output_tokens;
     Ok(request)
 }
 

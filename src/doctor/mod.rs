@@ -3,17 +3,18 @@
 mod machine;
 mod providers;
 
+use std::path::Path;
 use std::process::ExitCode;
 use std::time::Duration;
 
 use clap::Args;
 use jig_llm::Provider;
+use jig_orchestrate::settings::{EMBEDDED, Models, provider_of};
 use serde::Serialize;
 use serde_json::json;
 
 use crate::config::Config;
 use crate::failure::{Failure, NO};
-use crate::models::{self, EMBEDDED, keys, provider_of};
 use crate::terminal::{DIM, GREEN, PLAIN, RED, Terminal, YELLOW, paint};
 
 #[derive(Debug, Args)]
@@ -76,19 +77,21 @@ pub(crate) async fn doctor(
     arguments: DoctorArguments,
     terminal: &Terminal,
 ) -> Result<ExitCode, Failure> {
-    let config = Config::load()?;
+    let config = Config::load(Some(Path::new(".")), &(), terminal)?;
+    let models = Models::from_env(&config.settings);
     let names = arguments.providers.iter().map(|name| provider_of(name));
     let (embedded, served): (Vec<_>, Vec<_>) = names.partition(|name| *name == EMBEDDED);
-    let named: Result<Vec<&Provider>, _> =
-        served.iter().map(|name| config.provider(name)).collect();
+    let named: Result<Vec<Provider>, _> = served.iter().map(|name| models.provider(name)).collect();
     let (mut chosen, are_named) = (named?, !arguments.providers.is_empty());
     if !are_named {
-        chosen.extend(config.providers.iter().filter(|it| it.base_url().is_some()));
+        let all = config.settings.providers().into_iter().filter(|it| it.base_url().is_some());
+        // One whose header lacks its variable is still worth a line.
+        chosen.extend(all.map(|it| models.provider(it.name()).unwrap_or(it)));
     }
 
     terminal.busy("checking");
     let patience = (!arguments.offline).then(|| Duration::from_secs(arguments.timeout.into()));
-    let keys_of = if served.len() == 1 { keys::of_named } else { keys::of };
+    let keys_of = |provider: &Provider| models.keys(provider, served.len() == 1);
     let mut findings = providers::examine(&chosen, keys_of, patience).await;
     if !embedded.is_empty() {
         findings.push(Finding::new(EMBEDDED, Status::Ok, "it needs no key and no server"));
@@ -98,14 +101,14 @@ pub(crate) async fn doctor(
     }
     findings.extend(machine::examine(&config));
 
-    let default = models::provider_with_key(&config).map_or(EMBEDDED, |(name, _)| name);
+    let default = provider_of(models.main());
     let is_ok = findings.iter().all(|it| it.status != Status::Failed);
     if terminal.is_json() {
         terminal.print_json(&json!({"ok": is_ok, "default_provider": default, "checks": findings}));
     } else {
         let width = findings.iter().map(|it| it.name.chars().count()).max().unwrap_or_default();
         terminal.print(&findings.iter().map(|it| it.painted(width)).collect::<String>());
-        terminal.print(&paint(PLAIN, &format!("\nWith no --model, Jig uses {default}.\n")));
+        terminal.print(&paint(PLAIN, &format!("\nWith no --model, Jig uses {}.\n", models.main())));
     }
     Ok(if is_ok { ExitCode::SUCCESS } else { NO.into() })
 }

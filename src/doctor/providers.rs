@@ -4,20 +4,20 @@ use std::time::Duration;
 
 use futures::future::join_all;
 use jig_llm::{Error, ErrorKind, HttpModel, Provider};
+use jig_orchestrate::settings::Key;
 
 use super::{Finding, Status};
-use crate::models::keys::Key;
 
 const MODELS_NAMED: usize = 3;
 
 /// With no `patience`, nothing is sent.
 pub(super) async fn examine(
-    providers: &[&Provider],
-    keys_of: fn(&Provider) -> Vec<Key>,
+    providers: &[Provider],
+    keys_of: impl Fn(&Provider) -> Vec<Key>,
     patience: Option<Duration>,
 ) -> Vec<Finding> {
     let mut probes = Vec::new();
-    for &provider in providers {
+    for provider in providers {
         let keys = keys_of(provider);
         if keys.is_empty() {
             probes.push(Probe { provider, key: None, label: String::new() });
@@ -27,7 +27,7 @@ pub(super) async fn examine(
             let place = if is_pool { format!("key {number}, in ") } else { String::new() };
             probes.push(Probe {
                 provider,
-                label: format!("{place}{}", key.variable),
+                label: format!("{place}{}", key.variable()),
                 key: Some(key),
             });
         }
@@ -55,7 +55,7 @@ impl Probe<'_> {
             return self.finding(Status::Warning, "not tried").advise("leave out --offline");
         };
         let builder = HttpModel::builder(format!("{name}/any")).provider(self.provider.clone());
-        let model = match builder.api_key(self.key.as_ref().map_or("", |key| &key.secret)).build() {
+        let model = match builder.api_key(self.key.as_ref().map_or("", Key::expose)).build() {
             Ok(model) => model,
             Err(error) => return self.failure(&error),
         };

@@ -2,15 +2,15 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use jig_llm::{Embedded, Loading};
+use jig_llm::{Embedded, Error, ErrorKind, Loading};
 
-use crate::failure::Failure;
 use crate::folders;
 use crate::terminal::{DIM, PLAIN, Terminal};
 
-pub(super) fn embedded(name: &str, terminal: &Terminal) -> Result<Embedded, Failure> {
+pub(super) fn embedded(name: &str, terminal: &Terminal) -> Result<Embedded, Error> {
     let name = if name.is_empty() { Embedded::DEFAULT_MODEL } else { name };
-    let cache = folders::cache()?.join("models");
+    let cache = folders::cache().map_err(|it| Error::new(ErrorKind::Config, it.message))?;
+    let cache = cache.join("models");
     let (terminal, notice) = (terminal.clone(), format!("{name} into {}", cache.display()));
     let quarters_shown = AtomicU64::new(0);
     let show = move |loading| match loading {
@@ -29,8 +29,7 @@ pub(super) fn embedded(name: &str, terminal: &Terminal) -> Result<Embedded, Fail
         Loading::Quantising { done, total } => terminal.bar("quantising", done, total),
         _ => terminal.busy("loading the model"),
     };
-    let model = Embedded::builder(name, cache).hub_from_env().on_loading(show).build();
-    model.map_err(|error| Failure::from(&error))
+    Embedded::builder(name, cache).hub_from_env().on_loading(show).build()
 }
 
 fn size(bytes: u64) -> String {

@@ -1,0 +1,88 @@
+//! Keys, and other secrets that settings name by their variables.
+
+use jig_llm::Provider;
+use toml::Value;
+
+use super::Models;
+use crate::settings::Error;
+
+/// A provider's key.
+#[derive(Clone)]
+pub struct Key {
+    variable: String,
+    secret: String,
+}
+
+impl Key {
+    /// The variable that it came from.
+    pub fn variable(&self) -> &str {
+        &self.variable
+    }
+
+    /// The key itself.
+    pub fn expose(&self) -> &str {
+        &self.secret
+    }
+}
+
+impl std::fmt::Debug for Key {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Key").field("variable", &self.variable).finish_non_exhaustive()
+    }
+}
+
+impl Models {
+    /// All of `provider`'s keys. `JIG_API_KEY` replaces them if the user named that provider, and
+    /// never goes to any other.
+    pub fn keys(&self, provider: &Provider, is_named: bool) -> Vec<Key> {
+        let variables = is_named.then_some("JIG_API_KEY").into_iter();
+        let mut keys = variables.chain(provider.key_variables()).map(|it| self.in_variable(it));
+        keys.find(|keys| !keys.is_empty()).unwrap_or_default()
+    }
+
+    /// The key in `name`, and those separated by commas in its plural, each once.
+    fn in_variable(&self, name: &str) -> Vec<Key> {
+        let plural = format!("{name}S");
+        let [one, many] = [name, &plural].map(|it| (self.variables)(it).unwrap_or_default());
+        let others = many.split(',').map(|it| (plural.as_str(), it));
+        let all = [(name, one.as_str())].into_iter().chain(others);
+        let mut keys: Vec<Key> = Vec::new();
+        for (variable, secret) in all.map(|(variable, secret)| (variable, secret.trim())) {
+            if !secret.is_empty() && keys.iter().all(|key| key.secret != secret) {
+                keys.push(Key { variable: variable.into(), secret: secret.into() });
+            }
+        }
+        keys
+    }
+
+    /// `text` with each `${NAME}` replaced by that variable's value.
+    pub(super) fn expand(&self, text: &str) -> Result<String, Error> {
+        let (mut expanded, mut rest) = (String::new(), text);
+        while let Some((before, after)) = rest.split_once("${")
+            && let Some((name, after)) = after.split_once('}')
+        {
+            let value = (self.variables)(name)
+                .ok_or_else(|| Error::unusable(format!("a header needs {name}, which is not set")))?;
+            expanded.extend([before, &value]);
+            rest = after;
+        }
+        Ok(expanded + rest)
+    }
+
+    /// The provider of `model`, with the variables in its headers filled in.
+    pub fn provider(&self, model: &str) -> Result<Provider, Error> {
+        let provider = self.settings.provider(model)?;
+        let Some(written) = self.settings.providers.get(provider.name()) else {
+            return Ok(provider);
+        };
+        super::refuse_hidden(&format!("providers.{}", provider.name()), &written.0)?;
+        let mut written = written.clone();
+        let headers = written.0.get_mut("headers").and_then(Value::as_table_mut);
+        for (_, value) in headers.into_iter().flatten() {
+            if let Value::String(text) = value {
+                *text = self.expand(text)?;
+            }
+        }
+        written.provider(provider.name()).map_err(Error::unusable)
+    }
+}

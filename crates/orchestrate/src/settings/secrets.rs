@@ -1,0 +1,124 @@
+//! Keeps secrets that were written into settings out of what is printed or stored.
+
+use toml::{Table, Value};
+
+use super::tree;
+
+/// Stands for a secret.
+pub(super) const HIDDEN: &str = "[hidden]";
+const SECRET_WORDS: &[&str] =
+    &["auth", "cookie", "credential", "key", "passw", "secret", "session", "signature", "token"];
+/// The tables and lists in which users choose the names, and so may put a secret.
+const FREE_FORM: &[&str] = &["args", "body", "command", "env", "headers"];
+const SHORTEST_TOKEN: usize = 20;
+
+pub(super) fn hide(table: &mut Table) {
+    for (name, value) in table.iter_mut() {
+        hide_value(name, value, false);
+    }
+}
+
+/// Where `layer` has the hidden form of a value that `below` has, gives it the value.
+pub(super) fn restore(layer: &mut Table, below: &Table) {
+    fn walk(layer: &mut Table, below: &Table, hidden: &Table) {
+        for (name, value) in layer.iter_mut() {
+            match (value, below.get(name), hidden.get(name)) {
+                (Value::Table(layer), Some(Value::Table(below)), Some(Value::Table(hidden))) => {
+                    walk(layer, below, hidden);
+                }
+                (value, Some(real), Some(hidden)) if value == hidden => *value = real.clone(),
+                _ => {}
+            }
+        }
+    }
+    let mut hidden = below.clone();
+    hide(&mut hidden);
+    walk(layer, below, &hidden);
+}
+
+/// The first key in `table` whose secret was hidden and never restored.
+pub(super) fn first_hidden(table: &Table) -> Option<String> {
+    let is_hidden =
+        |key: &String| tree::get(table, key).is_some_and(|it| it.to_string().contains(HIDDEN));
+    tree::keys(table).into_iter().find(is_hidden)
+}
+
+fn hide_value(name: &str, value: &mut Value, is_free_form: bool) {
+    let holds_free_form = is_free_form || FREE_FORM.contains(&name);
+    match value {
+        Value::Table(table) => {
+            table.iter_mut().for_each(|(name, value)| hide_value(name, value, holds_free_form));
+        }
+        Value::Array(items) => {
+            // In a command line, the word before a value names it.
+            let mut flag = String::new();
+            for item in items {
+                let next = item.as_str().filter(|it| it.starts_with('-') && !it.contains('='));
+                let next = next.unwrap_or_default().to_owned();
+                hide_value(&flag, item, holds_free_form);
+                flag = next;
+            }
+        }
+        Value::String(text) if text.contains("://") && !is_secret_name(name) => {
+            *text = hidden_url(text);
+        }
+        Value::String(text) if is_free_form => *text = hidden_text(name, text),
+        _ => {}
+    }
+}
+
+fn hidden_text(name: &str, text: &str) -> String {
+    if refers_to_variable(text) {
+        return text.to_owned();
+    }
+    match text.split_once('=').filter(|(name, value)| !name.contains(' ') && !value.is_empty()) {
+        _ if is_secret_name(name) || looks_like_token(text) => HIDDEN.into(),
+        Some((name, value)) if is_secret(name, value) => format!("{name}={HIDDEN}"),
+        _ => text.to_owned(),
+    }
+}
+
+/// Hides a login, and any part of the path or the query that may be a key.
+fn hidden_url(url: &str) -> String {
+    let (url, query) = url.split_once('?').map_or((url, None), |(url, it)| (url, Some(it)));
+    let (scheme, rest) = url.split_once("://").unwrap_or(("", url));
+    let (login, rest) = match rest.rsplit_once('@').filter(|(login, _)| !login.contains('/')) {
+        Some((_, rest)) => (format!("{HIDDEN}@"), rest),
+        None => (String::new(), rest),
+    };
+    let segments = rest.split('/').enumerate();
+    let path = segments.map(|(at, it)| if at > 0 && looks_like_token(it) { HIDDEN } else { it });
+    let mut url = format!("{scheme}://{login}{}", path.collect::<Vec<_>>().join("/"));
+    if let Some(query) = query {
+        let pairs: Vec<String> = query.split('&').map(|pair| hidden_text("", pair)).collect();
+        url = format!("{url}?{}", pairs.join("&"));
+    }
+    url
+}
+
+fn is_secret(name: &str, value: &str) -> bool {
+    (is_secret_name(name) || looks_like_token(value)) && value.parse::<f64>().is_err()
+}
+
+fn is_secret_name(name: &str) -> bool {
+    let name = name.to_lowercase();
+    SECRET_WORDS.iter().any(|word| name.contains(word))
+}
+
+/// A long unbroken run of letters and digits, as no name or number has.
+fn looks_like_token(text: &str) -> bool {
+    let is_random = |run: &str| {
+        run.len() >= SHORTEST_TOKEN
+            && run.contains(|c: char| c.is_ascii_digit())
+            && run.contains(|c: char| c.is_ascii_alphabetic())
+    };
+    !text.contains('=') && text.split(|c: char| !c.is_ascii_alphanumeric()).any(is_random)
+        || text.starts_with("Bearer ")
+        || text.starts_with("sk-")
+}
+
+/// `${NAME}` or `Bearer ${NAME}`, which names a secret and is none.
+fn refers_to_variable(text: &str) -> bool {
+    let last = text.split_once(' ').map_or(text, |(_, last)| last);
+    last.starts_with("${") && last.ends_with('}') && !last.contains(' ')
+}
