@@ -10,6 +10,8 @@ const SECRET_WORDS: &[&str] =
     &["auth", "cookie", "credential", "key", "passw", "secret", "session", "signature", "token"];
 /// The tables and lists in which users choose the names, and so may put a secret.
 const FREE_FORM: &[&str] = &["args", "body", "command", "env", "headers"];
+/// The keys whose values are names of variables that hold secrets.
+const SECRET_VARIABLES: &[&str] = &["allow_env", "bearer_env", "header_env", "key_env"];
 const SHORTEST_TOKEN: usize = 20;
 
 pub(super) fn hide(table: &mut Table) {
@@ -41,6 +43,26 @@ pub(super) fn first_hidden(table: &Table) -> Option<String> {
     let is_hidden =
         |key: &String| tree::get(table, key).is_some_and(|it| it.to_string().contains(HIDDEN));
     tree::keys(table).into_iter().find(is_hidden)
+}
+
+/// The variables that `table` names as holding secrets.
+pub(super) fn variables(table: &Table) -> Vec<String> {
+    fn walk(value: &Value, is_name: bool, found: &mut Vec<String>) {
+        match value {
+            Value::Table(table) => table.iter().for_each(|(key, value)| {
+                walk(value, is_name || SECRET_VARIABLES.contains(&key.as_str()), found);
+            }),
+            Value::Array(items) => items.iter().for_each(|item| walk(item, is_name, found)),
+            Value::String(name) if is_name => found.push(name.clone()),
+            Value::String(text) => found.extend(
+                text.split("${").skip(1).filter_map(|it| Some(it.split_once('}')?.0.to_owned())),
+            ),
+            _ => {}
+        }
+    }
+    let mut found = Vec::new();
+    table.values().for_each(|value| walk(value, false, &mut found));
+    found
 }
 
 fn hide_value(name: &str, value: &mut Value, is_free_form: bool) {

@@ -127,7 +127,8 @@ fn digest(text: &str) -> String {
 
 fn guarded(layer: &Table) -> Table {
     let mut guarded = layer.clone();
-    for key in HARMLESS {
+    // Trusted checks may run unconfined, so trust must end when they change.
+    for key in HARMLESS.iter().filter(|key| **key != "checks.commands") {
         tree::remove(&mut guarded, key);
     }
     guarded

@@ -4,7 +4,7 @@ use jig_llm::Provider;
 use toml::Value;
 
 use super::Models;
-use crate::settings::Error;
+use crate::settings::{Error, secrets};
 
 /// A provider's key.
 #[derive(Clone)]
@@ -38,6 +38,15 @@ impl Models {
         let variables = is_named.then_some("JIG_API_KEY").into_iter();
         let mut keys = variables.chain(provider.key_variables()).map(|it| self.in_variable(it));
         keys.find(|keys| !keys.is_empty()).unwrap_or_default()
+    }
+
+    /// Every key and token that the settings hold or point to, to be kept out of a trace.
+    pub fn secrets(&self) -> Vec<String> {
+        let providers = self.settings.providers();
+        let keys = providers.iter().flat_map(|it| [self.keys(it, true), self.keys(it, false)]);
+        let table = self.settings.to_table();
+        let named = secrets::variables(&table).into_iter().filter_map(|it| (self.variables)(&it));
+        keys.flatten().map(|key| key.secret).chain(named).collect()
     }
 
     /// The key in `name`, and those separated by commas in its plural, each once.

@@ -1,5 +1,6 @@
 //! Turns the names of models into models.
 
+mod absent;
 mod defaults;
 mod endpoint;
 mod keys;
@@ -12,6 +13,7 @@ use std::time::Duration;
 use jig_llm::layers::{Backoff, Ledger, Metered, Record, Replay, Stack};
 use jig_llm::{Cache, Model, Request, Retry, TextModel};
 
+use self::absent::Absent;
 use self::defaults::WithDefaults;
 use self::endpoint::Endpoint;
 pub use self::keys::Key;
@@ -48,6 +50,7 @@ struct Made {
 enum Tape {
     Record(PathBuf),
     Replay(Arc<dyn Model>),
+    Absent,
 }
 
 /// The part of `PROVIDER/MODEL` before the slash.
@@ -87,11 +90,19 @@ impl Models {
         models
     }
 
-    /// Has `model` answer to `name`, metered but in no other layer.
+    /// Models that need no key and answer nothing, for [`Run::replay`](crate::Run::replay). `main` is
+    /// what [`main`](Self::main) was in that run.
+    pub fn absent(settings: &Settings, main: &str) -> Self {
+        Self { main: main.into(), tape: Some(Tape::Absent), ..Self::new(settings, |_| None) }
+    }
+
+    /// Has `model` answer to `name`, metered but in no other layer. If the settings name no
+    /// model, the first one given here is the main one.
     pub fn with(self, name: impl Into<String>, model: impl Model + 'static) -> Self {
-        let model = Arc::new(Metered::new(model, self.ledger.clone()));
-        self.made().chat.insert(name.into(), model);
-        self
+        let (name, model) = (name.into(), Arc::new(Metered::new(model, self.ledger.clone())));
+        self.made().chat.insert(name.clone(), model);
+        let is_open = self.settings.model.name.is_none() && self.made().chat.len() == 1;
+        if is_open { Self { main: name, picked_by: None, ..self } } else { self }
     }
 
     /// Says how to get the model `embedded/NAME`. `load` is given NAME, which may be empty.
@@ -140,9 +151,7 @@ impl Models {
 
     /// Whether `name` runs in this process, and so is too small for tools.
     pub fn is_embedded(&self, name: &str) -> bool {
-        provider_of(name) == EMBEDDED
-            && !matches!(self.tape, Some(Tape::Replay(_)))
-            && !self.made().chat.contains_key(name)
+        provider_of(name) == EMBEDDED && !matches!(self.tape, Some(Tape::Replay(_)))
     }
 
     /// The full names of the models that have been asked for so far.
@@ -165,6 +174,7 @@ impl Models {
         let known = self.made().chat.get(name).cloned();
         let model: Arc<dyn Model> = match (known, &self.tape) {
             (Some(model), _) => model,
+            (_, Some(Tape::Absent)) => Arc::new(Absent(name.into())),
             (_, Some(Tape::Replay(replay))) => Arc::clone(replay),
             (_, Some(Tape::Record(_))) if name != self.main => {
                 return Err(Error::unusable(
@@ -181,6 +191,9 @@ impl Models {
 
     /// The model for raw text called `name`, as `pinpoint` needs it.
     pub fn text(&self, name: &str) -> Result<Arc<dyn TextModel>, Error> {
+        if matches!(self.tape, Some(Tape::Absent)) {
+            return Ok(Arc::new(Absent(name.into())));
+        }
         if self.tape.is_some() || name == self.main && !self.settings.model.fallbacks.is_empty() {
             return Err(Error::unusable(
                 "--fallback, --record and --replay are for conversations, and pinpoint holds none",

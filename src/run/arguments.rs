@@ -1,0 +1,77 @@
+//! What a run is to do, as the command line says it.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use jig_files::Text;
+
+use super::RunFlags;
+use crate::failure::Failure;
+
+const MOST_GOAL_BYTES: usize = 100_000;
+
+#[derive(Debug, Args)]
+pub(crate) struct RunArguments {
+    /// What to do, or a question about the project
+    #[arg(required_unless_present_any = ["goal_file", "resume"])]
+    goal: Option<String>,
+    /// Read the goal from this file, or with - from standard input
+    #[arg(long, value_name = "FILE", conflicts_with = "goal")]
+    goal_file: Option<PathBuf>,
+    /// The project's folder [default: the current one, or that of the run to resume]
+    #[arg(long, value_name = "DIR")]
+    pub(super) root: Option<PathBuf>,
+    /// Write the patch to the project without asking, if the run succeeds
+    #[arg(long)]
+    pub(super) apply: bool,
+    /// Where to write the trace [default: a new folder under $XDG_STATE_HOME/jig/runs]
+    #[arg(long, value_name = "FILE")]
+    pub(super) trace: Option<PathBuf>,
+    /// Go on with a killed or stopped run: an id from `jig trace`, or a trace file [default: --trace, or the project's latest]
+    #[arg(long, value_name = "RUN")]
+    pub(super) resume: Option<Option<String>>,
+    /// With --resume, start from a finished run's patch and say what else it needs
+    #[arg(long, value_name = "TEXT", requires = "resume")]
+    pub(super) feedback: Option<String>,
+    #[command(flatten)]
+    pub(super) flags: RunFlags,
+}
+
+impl RunArguments {
+    /// `None` if there is none, as there need not be when resuming.
+    pub(super) fn goal(&self) -> Result<Option<String>, Failure> {
+        let from_file = self.goal_file.as_deref().map(read).transpose()?;
+        from_file.as_ref().or(self.goal.as_ref()).map(|goal| checked("goal", goal)).transpose()
+    }
+}
+
+pub(super) fn checked(what: &str, text: &str) -> Result<String, Failure> {
+    match text.trim() {
+        "" => Err(Failure::usage(format!("the {what} is empty"))),
+        text if text.len() > MOST_GOAL_BYTES => Err(too_long(what)),
+        text => Ok(text.to_owned()),
+    }
+}
+
+fn too_long(what: &str) -> Failure {
+    Failure::usage(format!("the {what} is longer than {MOST_GOAL_BYTES} bytes"))
+}
+
+fn read(path: &Path) -> Result<String, Failure> {
+    let unreadable = |why: &dyn std::fmt::Display| {
+        Failure::usage(format!("cannot read the goal from `{}`: {why}", path.display()))
+    };
+    let source: Box<dyn Read> = match path.to_str() {
+        Some("-") => Box::new(std::io::stdin()),
+        _ => Box::new(std::fs::File::open(path).map_err(|it| unreadable(&it))?),
+    };
+    // UTF-16 can take twice the room.
+    let (mut bytes, most) = (Vec::new(), 2 * MOST_GOAL_BYTES + 2);
+    source.take(most as u64 + 1).read_to_end(&mut bytes).map_err(|it| unreadable(&it))?;
+    if bytes.len() > most {
+        return Err(too_long("goal"));
+    }
+    let text = Text::decode(&bytes).map_err(|it| unreadable(&it))?;
+    Ok(text.as_str().replace("\r\n", "\n"))
+}
