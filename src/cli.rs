@@ -7,6 +7,7 @@ use crate::ask::AskArguments;
 use crate::config::ConfigArguments;
 use crate::context::ContextArguments;
 use crate::doctor::DoctorArguments;
+use crate::eval::EvalArguments;
 use crate::review::ReviewArguments;
 use crate::run::RunArguments;
 use crate::skills::SkillsArguments;
@@ -34,6 +35,8 @@ pub(crate) enum Command {
     Apply(ApplyArguments),
     /// Find the code that a task needs, and fit it to a budget
     Context(ContextArguments),
+    /// Measure an agent on a suite of tasks, compare reports, or make a suite
+    Eval(Box<EvalArguments>),
     /// Review a change, locally or on GitHub
     Review(Box<ReviewArguments>),
     /// List skills, and approve or reject those that a model proposed

@@ -6,6 +6,7 @@ mod cli;
 mod config;
 mod context;
 mod doctor;
+mod eval;
 mod failure;
 mod folders;
 mod models;
@@ -43,6 +44,7 @@ fn execute(command: Command, terminal: &Terminal) -> Result<ExitCode, Failure> {
         Command::Ask(arguments) => block_on(ask::ask(*arguments, terminal)),
         Command::Apply(arguments) => apply::apply(arguments, terminal),
         Command::Context(arguments) => context::context(arguments, terminal),
+        Command::Eval(arguments) => block_on(eval::eval(*arguments, terminal)),
         Command::Review(arguments) => block_on(review::review(*arguments, terminal)),
         Command::Skills(arguments) => skills::skills(arguments, terminal),
         Command::Trace(arguments) => block_on(trace::trace(arguments, terminal)),

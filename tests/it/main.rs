@@ -8,6 +8,7 @@ mod config;
 mod context;
 mod doctor;
 mod errors;
+mod eval;
 mod fixture;
 mod models;
 mod projects;
