@@ -10,9 +10,10 @@ use crate::failure::Failure;
 use crate::folders;
 
 pub(super) fn examine(config: &Config) -> [Finding; 4] {
-    let file = match &config.path {
-        Some(path) => Finding::new("config", Status::Ok, path.display()),
-        None => Finding::new("config", Status::Off, "no file")
+    let files: Vec<_> = config.files.iter().map(|path| path.to_string_lossy()).collect();
+    let file = match files.as_slice() {
+        [_, ..] => Finding::new("config", Status::Ok, files.join(", ")),
+        [] => Finding::new("config", Status::Off, "no file")
             .advise("add providers and prices in $XDG_CONFIG_HOME/jig/config.toml"),
     };
     let cache = folder("cache", folders::cache(), "XDG_CACHE_HOME");

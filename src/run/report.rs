@@ -1,7 +1,7 @@
 //! A run's outcome, for people and for scripts.
 
 use jig_orchestrate::{Outcome, Status};
-use jig_verify::Evidence;
+use jig_verify::Assessment;
 use serde_json::{Value, json};
 
 use super::record::Record;
@@ -25,6 +25,7 @@ pub(super) fn for_scripts(
         "applied": applied,
         "evidence": assessment.map(|it| &it.evidence),
         "tests_changed": assessment.map_or(&[][..], |it| &it.tests_changed),
+        "gates": assessment.map_or(&[][..], |it| &it.hits),
         "warnings": warnings(outcome),
         "usage": outcome.usage,
         "context": outcome.context,
@@ -45,7 +46,8 @@ pub(super) fn warnings(outcome: &Outcome) -> Vec<String> {
             paths.join(", ")
         )
     });
-    about_tests.into_iter().chain(outcome.conclusion.warnings.iter().cloned()).collect()
+    let blocked = outcome.assessment.iter().flat_map(|it| &it.blocked);
+    about_tests.into_iter().chain(blocked.chain(&outcome.conclusion.warnings).cloned()).collect()
 }
 
 pub(super) fn for_people(outcome: &Outcome, record: &Record) -> String {
@@ -59,7 +61,7 @@ pub(super) fn for_people(outcome: &Outcome, record: &Record) -> String {
     };
     let status = paint(colour.bold(), &outcome.status.to_string());
     let mut lines = vec![format!("{status}: {}", paint(PLAIN, &outcome.reason))];
-    lines.extend(outcome.assessment.iter().flat_map(|it| evidence(&it.evidence)));
+    lines.extend(outcome.assessment.iter().flat_map(evidence));
     lines.push(paint(DIM, &spending(outcome)));
     lines.push(paint(DIM, &format!("trace: {}", record.trace_file.display())));
     paragraphs.push(lines.join("\n"));
@@ -83,12 +85,19 @@ pub(crate) fn diff(patch: &str) -> String {
     lines.collect::<Vec<_>>().join("\n")
 }
 
-fn evidence(evidence: &Evidence) -> Vec<String> {
+fn evidence(assessment: &Assessment) -> Vec<String> {
+    let evidence = &assessment.evidence;
+    let hits: Vec<String> = assessment.hits.iter().map(ToString::to_string).collect();
+    let mut unknown = evidence.unknown.clone();
+    unknown.retain(|test| !evidence.flaky.contains(test));
     let groups = [
         ("fixed", GREEN, &evidence.fixed),
+        ("model-written", CYAN, &evidence.model_written),
         ("broke", RED, &evidence.broke),
         ("still failing", YELLOW, &evidence.still_failing),
-        ("unknown", YELLOW, &evidence.unknown),
+        ("flaky", YELLOW, &evidence.flaky),
+        ("unknown", YELLOW, &unknown),
+        ("gate", RED, &hits),
     ];
     let mut rows = Vec::new();
     for (label, colour, names) in groups {

@@ -49,7 +49,8 @@ pub(crate) fn open(root: &Path, config: &Config) -> Result<Skills, Failure> {
 
 pub(crate) fn skills(arguments: SkillsArguments, terminal: &Terminal) -> Result<ExitCode, Failure> {
     let root = jig_files::Root::new(&arguments.root).map_err(Failure::usage)?;
-    let skills = open(root.path(), &Config::default())?;
+    let settings = crate::config::Config::load(Some(root.path()), &(), terminal)?.settings;
+    let skills = open(root.path(), &settings.skills)?;
     let (verb, settled) = match arguments.action.unwrap_or(Action::List) {
         Action::List => return list(&skills, terminal),
         Action::Show { name } => return show(&skills, &name, terminal),
