@@ -58,4 +58,3 @@ Examples:
   jig run --model custom/qwen3 --base-url http://localhost:8000/v1 'Why is the cache never hit?'
 
 Exit status: 0 verified, unverified or answered; 1 failed or stopped; 2 bad usage or environment.";
-

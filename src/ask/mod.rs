@@ -107,7 +107,7 @@ fn request(arguments: &AskArguments) -> Result<Request, Failure> {
     let images = images?.into_iter();
     let prompt = images
         .fold(Message::user(input::prompt(arguments.prompt.as_deref())?), Message::with_image);
-    let mut request = Request::new(arguments.system.iter().map(Message::system).chain([prompt]));
+    let request = Request::new(arguments.system.iter().map(Message::system).chain([prompt]));
     Ok(request)
 }
 

@@ -7,7 +7,7 @@ use jig_llm::{Embedded, Error, ErrorKind, Loading};
 use crate::folders;
 use crate::terminal::{DIM, PLAIN, Terminal};
 
-pub(super) fn embedded(name: &str, terminal: &Terminal) -> Result<Embedded, Error> {
+pub(crate) fn embedded(name: &str, terminal: &Terminal) -> Result<Embedded, Error> {
     let name = if name.is_empty() { Embedded::DEFAULT_MODEL } else { name };
     let cache = folders::cache().map_err(|it| Error::new(ErrorKind::Config, it.message))?;
     let cache = cache.join("models");

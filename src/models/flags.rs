@@ -32,7 +32,7 @@ pub(crate) struct ModelArguments {
     text_tools: bool,
     /// Save every request and reply
     #[arg(long, value_name = "FILE")]
-    pub(super) record: Option<PathBuf>,
+    pub(crate) record: Option<PathBuf>,
     /// Answer from a recording, in place of any model
     #[arg(long, value_name = "FILE", conflicts_with = "record")]
     pub(crate) replay: Option<PathBuf>,

@@ -1,6 +1,6 @@
 //! Gives the library's models what only the command has: recordings, a cache and a terminal.
 
-mod embedded;
+pub(crate) mod embedded;
 mod flags;
 
 use jig_llm::ErrorKind;

@@ -136,7 +136,8 @@ impl Flags for RunFlags {
             .set_given("checks.commands", has_checks.then_some(&self.checks))?
             .set_given("checks.guess", self.no_check.then_some(false))?
             .set_given("checks.timeout", self.check_timeout)?;
-        let groups: [&dyn Flags; 4] = [&self.strategy, &self.model, &self.permissions, &self.limits];
+        let groups: [&dyn Flags; 4] =
+            [&self.strategy, &self.model, &self.permissions, &self.limits];
         groups.into_iter().try_fold(layers, |layers, group| group.lay_over(layers))
     }
 }

@@ -8,7 +8,7 @@ mod plan;
 pub(crate) mod progress;
 pub(crate) mod record;
 pub(crate) mod report;
-mod signals;
+pub(crate) mod signals;
 mod stage;
 
 use std::path::Path;
@@ -78,7 +78,8 @@ pub(crate) async fn replay(record: Record, terminal: &Terminal) -> Result<ExitCo
     let root = Path::new(earlier.root());
     folders::check_root(root)?;
     let settings = recorded_settings(earlier, root, &(), terminal)?;
-    let models = Models::absent(&settings, earlier.settings()["model"].as_str().unwrap_or_default());
+    let models =
+        Models::absent(&settings, earlier.settings()["model"].as_str().unwrap_or_default());
     let strategy = settings.strategy(&models)?;
     let stage = Stage::set(root, settings, &models, terminal).await?;
     let outcome = stage.perform(earlier.goal(), &*strategy, &record).await?;

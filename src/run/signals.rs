@@ -4,7 +4,7 @@ use jig_agent::Budget;
 
 /// Makes a signal stop the run in good order: commands are ended, the scratch tree is removed, and
 /// the patch so far is handed over. A second signal ends the process at once.
-pub(super) fn interrupt(budget: Budget) {
+pub(crate) fn interrupt(budget: Budget) {
     let first = received();
     tokio::spawn(async move {
         first.await;
@@ -20,7 +20,7 @@ pub(super) fn interrupt(budget: Budget) {
 
 /// Starts listening at once, and completes on the next signal.
 #[cfg(unix)]
-pub(super) fn received() -> impl Future<Output = ()> + Send {
+pub(crate) fn received() -> impl Future<Output = ()> + Send {
     use std::task::Poll;
 
     use tokio::signal::unix::{SignalKind, signal};
@@ -34,7 +34,7 @@ pub(super) fn received() -> impl Future<Output = ()> + Send {
 }
 
 #[cfg(not(unix))]
-pub(super) async fn received() {
+pub(crate) async fn received() {
     if tokio::signal::ctrl_c().await.is_err() {
         std::future::pending::<()>().await;
     }

@@ -88,7 +88,8 @@ impl Stage {
     async fn usual_check(&self) -> Option<String> {
         let terminal = &self.terminal;
         let Some(line) = jig_verify::usual_check(&*self.sandbox, &self.scratch).await else {
-            terminal.warn("found no test command, so nothing can be verified; name one with --check");
+            terminal
+                .warn("found no test command, so nothing can be verified; name one with --check");
             return None;
         };
         match terminal.confirm(&format!("Check the work with `{line}`?"), true).await {
@@ -96,7 +97,9 @@ impl Stage {
             Some(true) => {}
             None => terminal.say(
                 PLAIN,
-                &format!("Checking with `{line}`, the usual test command here; --check names another."),
+                &format!(
+                    "Checking with `{line}`, the usual test command here; --check names another."
+                ),
             ),
         }
         Some(line)
@@ -144,7 +147,8 @@ async fn sandbox(
 ) -> Result<Arc<dyn Sandbox>, Failure> {
     let mut sandbox = settings.sandbox(asker.clone());
     if let Err(error @ jig_sandbox::Error::Unavailable { .. }) = &sandbox {
-        let question = format!("{error}. Let checks and approved commands run with all your rights?");
+        let question =
+            format!("{error}. Let checks and approved commands run with all your rights?");
         let may_ask = settings.sandbox.kind == SandboxKind::Auto;
         if !may_ask || terminal.confirm(&question, false).await != Some(true) {
             return Err(Failure::usage(format!(

@@ -70,7 +70,9 @@ fn every_layer_shows_in_what_is_printed_and_that_loads_back_the_same() {
     let mut jig = fixture.jig(&["config", "--max-steps", "4", "--role", "planner=groq"]);
     jig.envs([("JIG_MAX_STEPS", "3"), ("JIG_MAX_TIME", "3"), ("GROQ_API_KEY", "hunter2")]);
     let text = printed(jig);
-    for line in ["cost = 3.0", "context_tokens = 2", "time = 3", "steps = 4", r#"planner = ["groq"]"#] {
+    for line in
+        ["cost = 3.0", "context_tokens = 2", "time = 3", "steps = 4", r#"planner = ["groq"]"#]
+    {
         assert!(text.lines().any(|it| it == line) && !text.contains("hunter2"), "{line}\n{text}");
     }
 

@@ -66,7 +66,9 @@ impl Equipment {
             offered.iter().filter_map(server_of).for_each(|server| _ = idle.remove(&server));
         }
         let warning = |server| {
-            format!("no tool of the MCP server `{server}` is granted: add \"{server}__*\" to tools.allow or tools.ask")
+            format!(
+                "no tool of the MCP server `{server}` is granted: add \"{server}__*\" to tools.allow or tools.ask"
+            )
         };
         idle.into_iter().map(warning).collect()
     }

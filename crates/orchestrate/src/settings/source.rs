@@ -12,7 +12,8 @@ use super::{Error, Settings, VERSION, tree};
 
 const MOST_BYTES: u64 = 1 << 20;
 /// The keys whose values are paths, or lists of them.
-const PATHS: &[&str] = &["run.prompts", "run.reflexes", "sandbox.allow_read", "sandbox.allow_write", "skills.folders"];
+const PATHS: &[&str] =
+    &["run.prompts", "run.reflexes", "sandbox.allow_read", "sandbox.allow_write", "skills.folders"];
 
 pub(super) struct Source {
     pub(super) table: Table,

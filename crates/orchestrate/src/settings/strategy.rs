@@ -33,7 +33,9 @@ impl Settings {
         let first = built.next().unwrap_or_else(|| Err(Error::unusable("there is no strategy")))?;
         let strategy: Arc<dyn Strategy> = match rungs.len() {
             1 => first,
-            _ => Arc::new(built.try_fold(Escalate::new(first), |all, it| it.map(|it| all.then(it)))?),
+            _ => {
+                Arc::new(built.try_fold(Escalate::new(first), |all, it| it.map(|it| all.then(it)))?)
+            }
         };
         let Some(judge) = &self.roles.judge else { return Ok(strategy) };
 

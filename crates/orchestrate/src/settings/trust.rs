@@ -140,7 +140,8 @@ pub(super) fn withhold(layer: &mut Table, below: &Table) -> Vec<String> {
         Value::Integer(whole) => Some(*whole as f64),
         other => other.as_float(),
     };
-    let lowers = |key: &&str| number(layer, key).zip(number(below, key)).is_some_and(|(a, b)| a < b);
+    let lowers =
+        |key: &&str| number(layer, key).zip(number(below, key)).is_some_and(|(a, b)| a < b);
     let allowed: Vec<&str> = CAPS.iter().copied().filter(lowers).chain(HARMLESS.to_vec()).collect();
     let mut kept = Table::new();
     for key in allowed {

@@ -43,7 +43,8 @@ impl Project {
 #[test]
 fn each_layer_overrides_only_the_keys_that_it_sets() {
     let project = Project::new("[limits]\nsteps = 2\ntime = 2\ncontext_tokens = 2");
-    let variables = |name: &str| ["JIG_MAX_STEPS", "JIG_MAX_TIME"].contains(&name).then(|| "3".into());
+    let variables =
+        |name: &str| ["JIG_MAX_STEPS", "JIG_MAX_TIME"].contains(&name).then(|| "3".into());
     let layers = project.over("[limits]\nsteps = 1\ntime = 1\ncontext_tokens = 1\ntokens = 1");
     let layers = layers.variables(variables).unwrap().set("limits.steps", 4).unwrap();
     let limits = layers.settings().unwrap().limits;
@@ -66,7 +67,10 @@ fn a_mistake_is_named_with_its_place_and_what_was_meant() {
         ("[mcp.a]\ncomand = 'x'", "2:1: unknown key `comand`: did you mean `command`?"),
         ("[providers.groq]\nbaseurl = ''", "2:1: unknown key `baseurl`: did you mean `base_url`?"),
         ("[checks]\nzzz = 1", "2:1: unknown key `zzz`: expected one of `commands`, `guess`"),
-        ("model = 'groq'", "1:9: invalid type: string \"groq\", expected a table, as in model.name"),
+        (
+            "model = 'groq'",
+            "1:9: invalid type: string \"groq\", expected a table, as in model.name",
+        ),
         ("limits.cost = 0", "1:15: expected an amount above 0"),
         ("run.attempts = 0", "1:16: expected 1 to 20"),
         ("version = 2\nfuture = 1", "1:1: this Jig reads version 1, not 2"),
@@ -114,8 +118,13 @@ models = [{ matches = ["coder*"], context_tokens = 9000 }]
 fn what_is_printed_has_no_secret_and_loads_back_the_same() {
     let original = settings(EVERYTHING);
     let printed = original.to_toml();
-    assert!(!printed.contains("hunter2") && !format!("{original:?}").contains("hunter2"), "{printed}");
-    for kept in ["top_p=0.9", "max_tokens=50", "api-version=3", "${ACME_TOKEN}", "Jig", "debug", "yes"] {
+    assert!(
+        !printed.contains("hunter2") && !format!("{original:?}").contains("hunter2"),
+        "{printed}"
+    );
+    for kept in
+        ["top_p=0.9", "max_tokens=50", "api-version=3", "${ACME_TOKEN}", "Jig", "debug", "yes"]
+    {
         assert!(printed.contains(kept), "{kept}\n{printed}");
     }
     assert_eq!(settings(&printed).to_toml(), printed);
@@ -127,7 +136,9 @@ fn what_is_printed_has_no_secret_and_loads_back_the_same() {
 fn a_hidden_secret_is_never_sent_in_place_of_the_real_one() {
     let printed = settings(&settings(EVERYTHING).to_toml());
     let error = Models::new(&printed, |_| Some("key".into())).chat("acme/coder").err().unwrap();
-    assert!(error.to_string().starts_with("providers.acme.headers.x-api-key: its secret was hidden"));
+    assert!(
+        error.to_string().starts_with("providers.acme.headers.x-api-key: its secret was hidden")
+    );
 }
 
 #[test]
@@ -194,7 +205,8 @@ fn trust_ends_when_what_it_covered_changes_and_does_not_pass_to_a_copy() {
 #[test]
 fn the_settings_in_someone_elses_trace_need_trust_too() {
     let (mine, theirs) = (Project::new("").trust, Project::new(""));
-    let recorded = theirs.trust.record(&settings("sandbox.kind = 'none'\nlimits.steps = 7")).unwrap();
+    let recorded =
+        theirs.trust.record(&settings("sandbox.kind = 'none'\nlimits.steps = 7")).unwrap();
     let read = |trust| Layers::new().recorded(&recorded, trust).unwrap().settings().unwrap();
     assert_eq!(read(&theirs.trust).sandbox.kind, SandboxKind::None);
     assert_eq!(read(&mine).sandbox.kind, SandboxKind::Auto);
@@ -203,7 +215,8 @@ fn the_settings_in_someone_elses_trace_need_trust_too() {
 
 #[test]
 fn an_address_is_not_kept_for_another_providers_model() {
-    let user = layers("[model]\nname = 'custom/a'\nbase_url = 'https://box.example'\neffort = 'low'");
+    let user =
+        layers("[model]\nname = 'custom/a'\nbase_url = 'https://box.example'\neffort = 'low'");
     let with = |name| user.clone().set("model.name", name).unwrap().settings().unwrap().model;
     assert!(with("custom/b").base_url.is_some());
     assert!(with("openai").base_url.is_none() && with("openai").effort.is_some());

@@ -70,8 +70,9 @@ impl Models {
         while let Some((before, after)) = rest.split_once("${")
             && let Some((name, after)) = after.split_once('}')
         {
-            let value = (self.variables)(name)
-                .ok_or_else(|| Error::unusable(format!("a header needs {name}, which is not set")))?;
+            let value = (self.variables)(name).ok_or_else(|| {
+                Error::unusable(format!("a header needs {name}, which is not set"))
+            })?;
             expanded.extend([before, &value]);
             rest = after;
         }

@@ -82,8 +82,8 @@ impl Models {
         };
         let mut usable = settings.providers().into_iter().filter(|it| it.default_model().is_some());
         if settings.model.name.is_none()
-            && let Some((provider, key)) =
-                usable.find_map(|it| models.keys(&it, false).into_iter().next().map(|key| (it, key)))
+            && let Some((provider, key)) = usable
+                .find_map(|it| models.keys(&it, false).into_iter().next().map(|key| (it, key)))
         {
             (models.main, models.picked_by) = (provider.name().into(), Some(key.variable().into()));
         }
