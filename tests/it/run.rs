@@ -26,7 +26,7 @@ fn a_verified_patch_suits_git_apply_and_the_project_is_untouched() {
     git(&fixture, &["init"]);
     git(&fixture, &["add", "."]);
     let before = contents(fixture.project.path());
-    let vandalise = format!("echo x > {}/fees.ini", fixture.project.path().display());
+    let vandalise = format!("echo rate=2 > {}/fees.ini", fixture.project.path().display());
     let server =
         Server::start([call("run_command", json!({"command": vandalise})), edit("rate=3")]);
 
