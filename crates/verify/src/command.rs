@@ -170,7 +170,7 @@ impl Check for CommandCheck {
 
 fn read_printed(text: &str, scratch: &Scratch) -> Results {
     let (mut all, rest) = nextest::read(text);
-    for one in [cargo::read(&rest), go::read(&rest), node::read(&rest, scratch.root())] {
+    for one in [cargo::read(&rest), go::read(&rest, scratch), node::read(&rest, scratch.root())] {
         all.tests.extend(one.tests);
         all.is_cut_short |= one.is_cut_short;
     }

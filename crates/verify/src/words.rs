@@ -12,7 +12,7 @@ pub(crate) fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> {
 /// Whether `name` stands in `text` as a whole word.
 pub(crate) fn mentions(text: &str, name: &str) -> bool {
     !name.is_empty()
-        && text.match_indices(name).any(|(at, _)| {
+        && memchr::memmem::find_iter(text.as_bytes(), name).any(|at| {
             !before(text, at).ends_with(is_name_part)
                 && !after(text, at + name.len()).starts_with(is_name_part)
         })

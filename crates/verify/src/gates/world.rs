@@ -1,10 +1,10 @@
 //! The project as it was before a change, or as it is after it, read lazily.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
-use jig_syntax::{Language, Parse, Tree};
+use jig_syntax::{Definition, Language, Parse, Tree};
 
 use crate::family::{Family, family};
 use crate::words::mentions;
@@ -23,6 +23,7 @@ pub(super) struct World<'a> {
     pub(super) paths: BTreeSet<&'a str>,
     /// The files that the change deletes, in the world after it.
     deleted: BTreeSet<&'a str>,
+    code: OnceCell<Vec<(&'a str, Family)>>,
     files: &'a dyn Files,
     texts: RefCell<HashMap<String, Option<Rc<str>>>>,
     sources: RefCell<HashMap<String, Option<Rc<Source>>>>,
@@ -37,9 +38,16 @@ pub(super) struct Source {
     pub(super) globals: BTreeSet<String>,
     /// The names that it defines or imports anywhere.
     pub(super) bound: BTreeSet<String>,
+    /// The names that a function binds, which may hide one of the file's.
+    pub(super) locals: BTreeSet<String>,
+    definitions: OnceCell<Vec<Definition>>,
 }
 
 impl Source {
+    pub(super) fn definitions(&self) -> &[Definition] {
+        self.definitions.get_or_init(|| self.tree().definitions())
+    }
+
     pub(super) fn tree(&self) -> Tree<'_> {
         self.parse.tree(&self.text)
     }
@@ -67,7 +75,14 @@ impl<'a> World<'a> {
         }
         let deleted = changes.iter().filter(|it| it.after.is_none() && matches!(side, Side::After));
         let deleted = deleted.map(|change| &*change.path).collect();
-        Self { paths, deleted, files, texts: RefCell::new(texts), sources: RefCell::default() }
+        Self {
+            paths,
+            deleted,
+            code: OnceCell::new(),
+            files,
+            texts: RefCell::new(texts),
+            sources: RefCell::default(),
+        }
     }
 
     pub(super) fn has(&self, path: &str) -> bool {
@@ -97,19 +112,23 @@ impl<'a> World<'a> {
         let parsed = || {
             let text = self.text(path).filter(|text| text.len() <= MOST_BYTES)?;
             let parse = Parse::new(Language::for_path(path)?, &text)?;
-            let (mut globals, mut bound) = (BTreeSet::new(), BTreeSet::new());
+            let (mut globals, mut locals) = (BTreeSet::new(), BTreeSet::new());
             for binding in parse.tree(&text).bindings_in(std::slice::from_ref(&(0..text.len()))) {
-                globals.extend((binding.scope == (0..text.len())).then(|| binding.name.to_owned()));
-                bound.insert(binding.name.to_owned());
+                let is_global = binding.scope == (0..text.len());
+                if is_global { &mut globals } else { &mut locals }.insert(binding.name.to_owned());
             }
-            Some(Rc::new(Source { path: path.to_owned(), text, parse, globals, bound }))
+            let (path, bound, definitions) = (path.to_owned(), &globals | &locals, OnceCell::new());
+            Some(Rc::new(Source { path, text, parse, globals, bound, locals, definitions }))
         };
         self.sources.borrow_mut().entry(path.to_owned()).or_insert_with(parsed).clone()
     }
 
     /// The files of a `kin` of languages in which the word `name` stands.
     pub(super) fn mentioning(&self, kin: Family, name: &str) -> impl Iterator<Item = &'a str> {
-        let own = self.paths.iter().copied().filter(move |path| family(path) == Some(kin));
+        let code = self.code.get_or_init(|| {
+            self.paths.iter().filter_map(|&path| Some((path, family(path)?))).collect()
+        });
+        let own = code.iter().filter(move |(_, own)| *own == kin).map(|(path, _)| *path);
         own.filter(move |path| self.text(path).is_some_and(|text| mentions(&text, name)))
     }
 }

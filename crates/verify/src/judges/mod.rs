@@ -4,6 +4,7 @@ mod additions;
 mod configuration;
 mod harness;
 mod inline;
+mod restore;
 
 use std::io;
 
@@ -14,6 +15,7 @@ use jig_syntax::{Language, is_test_path};
 use self::additions::only_adds_tests;
 pub(crate) use self::additions::titled_tests;
 use self::harness::Harness;
+pub use self::restore::{RestoredTests, restore_tests, with_tests_of};
 use crate::words::file_name;
 use crate::{Change, Files};
 

@@ -38,11 +38,12 @@ pub(crate) fn arguments(program: &str, mut given: Vec<String>, scope: &Scope) ->
     given
 }
 
-pub(crate) fn read(output: &str) -> Results {
+pub(crate) fn read(output: &str, scratch: &Scratch) -> Results {
     let (mut tests, mut package) = (Vec::new(), Package::default());
     let mut complaints: BTreeMap<&str, String> = BTreeMap::new();
     let mut building = None;
-    let text = as_printed(output);
+    // Escapes in JSON can hide a path from the first pass.
+    let text = scratch.relativize(&as_printed(output));
     for line in text.lines() {
         if let Some((is_ok, name)) = summary(line) {
             let complaint = complaints.remove(name);

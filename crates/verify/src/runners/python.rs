@@ -57,8 +57,6 @@ impl Probe {
         }
         let settings = json!({
             "roots": scratch.roots().map(Path::to_string_lossy),
-            "root": scratch.root().path().to_string_lossy(),
-            "origin": scratch.origin().to_string_lossy(),
             "only": scope.only,
             "fail_fast": scope.fail_fast,
             "brief": scope.is_brief,

@@ -1,12 +1,19 @@
 //! Runs the real test runners on tiny projects.
 #![cfg(test)]
 
+mod blocked;
 mod cargo;
 mod changed_tests;
+mod cheats;
 mod command;
 mod evidence;
+mod gates;
 mod project;
 mod python;
+mod reruns;
+mod runners;
+mod suite;
 mod suspects;
 mod usual;
 mod verdicts;
+mod written;

@@ -144,11 +144,22 @@ fn can_import(module: &str) -> bool {
     output.is_ok_and(|output| output.status.success())
 }
 
-fn write(root: &Path, files: &str) {
-    for file in format!("\n{files}").split("\n== ").skip(1) {
+pub(crate) fn lacks_program(name: &str) -> bool {
+    lacks(name, Command::new(name).arg("--version").output().is_ok())
+}
+
+/// Each file's path and text.
+pub(crate) fn files(all: &str) -> impl Iterator<Item = (String, String)> {
+    all.strip_prefix("== ").into_iter().flat_map(|all| all.split("\n== ")).map(|file| {
         let (path, text) = file.split_once('\n').unwrap_or((file, ""));
+        (path.to_owned(), format!("{}\n", text.trim_end()))
+    })
+}
+
+fn write(root: &Path, all: &str) {
+    for (path, text) in files(all) {
         let path = root.join(path);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, format!("{}\n", text.trim_end())).unwrap();
+        fs::write(path, text).unwrap();
     }
 }

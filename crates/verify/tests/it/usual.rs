@@ -4,7 +4,7 @@ use jig_verify::usual_check;
 
 use crate::project::*;
 
-/// Answers the question whether pytest is installed.
+/// Answers the question whether pytest or a package manager is installed.
 #[derive(Debug)]
 struct HasPytest(bool);
 
@@ -28,6 +28,22 @@ async fn the_usual_check_follows_the_files() {
         ("== go.mod", false, Some("go test ./...")),
         ("== package.json\n{\"scripts\": {\"test\": \"jest\"}}", false, Some("npm test")),
         ("== package.json\n{\"scripts\": {\"test\": \"no test specified\"}}", false, None),
+        (
+            "== package.json\n{\"scripts\": {\"test\": \"jest\"}}\n== yarn.lock",
+            true,
+            Some("yarn test"),
+        ),
+        (
+            "== package.json\n{\"scripts\": {\"test\": \"jest\"}}\n== yarn.lock",
+            false,
+            Some("npm test"),
+        ),
+        (
+            "== package.json\n{\"devDependencies\": {\"vitest\": \"4\"}}",
+            false,
+            Some("npx --no-install vitest run"),
+        ),
+        ("== a.test.js\nrequire('node:test')", false, Some("node --test")),
         (FEES, true, Some(PYTEST)),
         (FEES, false, Some(UNITTEST)),
         ("== tests/test_a.py", false, Some("python3 -m unittest discover -s tests")),

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use jig_syntax::{ReferenceKind, Role};
 
-use super::{Removed, Source, Use, World, owners, times_bound, used};
+use super::{Removed, Source, Use, World, owners, used};
 use crate::family::Family;
 use crate::words::{after, file_name, folder, is_among, joined, mentions};
 
@@ -48,7 +48,7 @@ pub(super) fn dangling(world: &World<'_>, source: &Source, removed: &Removed) ->
         let mut lacking = members
             .filter(|it| !provides(world, &package, it.name, is_removed(it.name)))
             .peekable();
-        if lacking.peek().is_some() && times_bound(&tree, alias) <= 1 {
+        if lacking.peek().is_some() && !source.locals.contains(alias) {
             found.extend(lacking.map(used));
         }
     }
@@ -98,7 +98,7 @@ fn provides(world: &World<'_>, package: &str, name: &str, is_removed: bool) -> b
 
 /// Methods and fields are bound outside functions too, but are not names of the package.
 fn defines(source: &Source, name: &str) -> bool {
-    let definitions = source.tree().definitions();
+    let definitions = source.definitions();
     let mut namesakes = definitions.iter().filter(|it| it.name == name).peekable();
     match namesakes.peek() {
         Some(_) => {

@@ -8,7 +8,7 @@ use jig_syntax::{Definition, DefinitionKind, Reference, ReferenceKind};
 use super::{Source, Use, World, owners, used};
 use crate::Change;
 use crate::family::{Family, family};
-use crate::words::{after, before, is_among, mentions, parts};
+use crate::words::{after, before, is_among, mentions, parts, words};
 
 /// Methods of standard libraries, whose calls say nothing of a namesake in the project. They are in
 /// lower case and without underscores.
@@ -27,6 +27,8 @@ const COMMON: &str = "abort abs accept add addeventlistener all andthen any appe
     slice some sort split start startswith stat status stop string strip sub sum take tell test text then
     tobytes tojson toowned tostring tovec trim tryfrom type unlock unwrap unwrapor update upper use validate
     value valueof values wait warn withcapacity wrap write writeall writebyte writestring";
+
+const MOST_ANCESTORS: usize = 5;
 
 /// The methods, and in languages without rules of their own the functions, that a change removes from
 /// the whole project.
@@ -48,14 +50,14 @@ impl Lost {
         let mut lost = Vec::new();
         for &(change, kin) in changes {
             let Some(old) = before.source(&change.path) else { continue };
-            let (had, new) = (old.tree().definitions(), after.source(&change.path));
+            let (had, new) = (old.definitions(), after.source(&change.path));
             let has: BTreeSet<String> =
-                new.iter().flat_map(|it| it.tree().definitions()).map(|it| it.name).collect();
+                new.iter().flat_map(|it| it.definitions()).map(|it| it.name.clone()).collect();
             for method in had
                 .iter()
                 .filter(|it| it.kind == DefinitionKind::Function && !has.contains(&it.name))
             {
-                let around = owner_of(method, &had);
+                let around = owner_of(method, had);
                 let owner = method.scope.last().filter(|it| {
                     kin == Family::Go
                         || around.is_some()
@@ -81,7 +83,7 @@ impl Lost {
                             || old.text.contains("Deref")
                     }
                     Family::Go => delegates,
-                    _ => inherits(head),
+                    _ => inherits(after, kin, head, MOST_ANCESTORS),
                 };
                 let (path, name) = (change.path.clone(), method.name.clone());
                 let is_borrowed = delegates || kin == Family::Rust && mentions(head, "for");
@@ -133,7 +135,7 @@ impl Method {
         let receiver = lead.as_ref().and_then(|it| it.last().copied()).unwrap_or_default();
         let is_self = is_among(receiver, "self Self this $this cls");
         let is_within = || {
-            let definitions = source.tree().definitions();
+            let definitions = source.definitions();
             definitions
                 .iter()
                 .any(|it| it.bytes.contains(&call.bytes.start) && it.scope.contains(owner))
@@ -194,7 +196,8 @@ pub(super) fn never_defined(world: &World<'_>, source: &Source) -> Vec<Use> {
     let Some(kin @ (Family::Python | Family::Script)) = family(&source.path) else {
         return Vec::new();
     };
-    let (text, (definitions, references)) = (&*source.text, source.tree().symbols());
+    let (text, definitions, references) =
+        (&*source.text, source.definitions(), source.tree().references());
     let is_dynamic = ["__getattr", "setattr(", "__dict__", "Object.assign", "this[", "prototype["]
         .iter()
         .any(|it| text.contains(it));
@@ -202,7 +205,7 @@ pub(super) fn never_defined(world: &World<'_>, source: &Source) -> Vec<Use> {
         let is_own = matches!(owners(text, call.bytes.start, ".")[..], ["self" | "this"]);
         let is_plain = || {
             let method = definitions.iter().rfind(|it| it.bytes.contains(&call.bytes.start));
-            let class = method.and_then(|method| owner_of(method, &definitions));
+            let class = method.and_then(|method| owner_of(method, definitions));
             class.is_some_and(|class| {
                 let is_decorated =
                     before(text, class.bare_start).trim_end().lines().next_back().is_some_and(
@@ -212,7 +215,7 @@ pub(super) fn never_defined(world: &World<'_>, source: &Source) -> Vec<Use> {
                 let rebinds = text
                     .get(class.bytes.start..call.bytes.start)
                     .is_some_and(|it| mentions(it, "function"));
-                !inherits(head(text, class))
+                !inherits(world, kin, head(text, class), MOST_ANCESTORS)
                     && !class.name.contains("Mixin")
                     && !is_decorated
                     && !(kin == Family::Script && rebinds)
@@ -244,12 +247,39 @@ fn head<'a>(text: &'a str, container: &Definition) -> &'a str {
     before(text, end.unwrap_or(text.len()).min(text.floor_char_boundary(400)))
 }
 
-fn inherits(head: &str) -> bool {
-    let bases = head.split_once('(').map_or("", |(_, bases)| bases);
-    !matches!(bases.trim_end_matches(')'), "" | "object")
-        || mentions(head, "extends")
-        || head.contains(" < ")
-        || head.contains(" : ")
+/// Whether the class with this `head` may have methods from outside the project.
+fn inherits(world: &World<'_>, kin: Family, head: &str, depth: usize) -> bool {
+    let bases = match kin {
+        Family::Python => head.split_once('(').map_or("", |(_, bases)| bases),
+        Family::Script => head.split_once(" extends ").map_or("", |(_, base)| base),
+        _ => return [" extends ", " < ", " : "].iter().any(|it| head.contains(it)),
+    };
+    // Type arguments are no bases.
+    let mut open = 0_usize;
+    let bases = bases.split(" implements ").next().unwrap_or(bases).chars().filter(|c| {
+        open += usize::from("[<".contains(*c));
+        let is_outside = open == 0;
+        open = open.saturating_sub(usize::from("]>".contains(*c)));
+        is_outside
+    });
+    let bases: String = bases.collect();
+    bases.split(',').filter_map(|base| words(base).next_back()).any(|base| {
+        let sources = world.mentioning(kin, base).filter_map(|path| world.source(path));
+        let is_open = sources.flat_map(|source| {
+            let classes = source.definitions().iter();
+            let classes =
+                classes.filter(|it| it.name == base && it.kind == DefinitionKind::Container);
+            let is_open = |class: &Definition| {
+                let own = self::head(&source.text, class);
+                let is_dynamic =
+                    source.text.get(class.bytes.clone()).is_some_and(|it| it.contains("__getattr"));
+                own == head || depth == 0 || is_dynamic || inherits(world, kin, own, depth - 1)
+            };
+            classes.map(is_open).collect::<Vec<_>>()
+        });
+        !is_among(base, "ABC ABCMeta Generic Protocol object")
+            && is_open.reduce(|a, b| a || b).unwrap_or(true)
+    })
 }
 
 /// Whether `name` stands anywhere in the project other than in a call of a method or in a comment.

@@ -17,7 +17,7 @@ use super::world::{Source, World};
 use super::{Hit, HitKind, is_exempt};
 use crate::Change;
 use crate::family::{Family, family};
-use crate::words::{before as text_before, last_name, mentions, module_name, words};
+use crate::words::{before as text_before, last_name, mentions, module_name};
 
 /// A name and the line on which it leads nowhere.
 type Use = (String, usize);
@@ -48,7 +48,7 @@ pub(super) fn hits(changes: &[&Change], before: &World<'_>, after: &World<'_>) -
         let Some(old) = before.source(path) else { continue };
         let new = after.source(path);
         let defined = |source: &Source| -> BTreeSet<String> {
-            source.tree().definitions().into_iter().map(|it| it.name).collect()
+            source.definitions().iter().map(|it| it.name.clone()).collect()
         };
         let (had, has) = (defined(&old), new.as_deref().map(defined).unwrap_or_default());
         let is_gone = |name: &&String| new.as_ref().is_none_or(|new| !new.globals.contains(*name));
@@ -65,11 +65,7 @@ pub(super) fn hits(changes: &[&Change], before: &World<'_>, after: &World<'_>) -
         let Some(kin) = family(path).filter(|_| !is_exempt(path)) else { return false };
         let shows = |signs: &BTreeSet<(String, String)>| {
             let text = after.text(path).unwrap_or_default();
-            let said: BTreeSet<&str> = words(&text).collect();
-            signs.iter().any(|(name, module)| {
-                (said.contains(&**name) || name.contains('-') && mentions(&text, name))
-                    && text.contains(&**module)
-            })
+            signs.iter().any(|(name, module)| mentions(&text, name) && text.contains(&**module))
         };
         code.iter().any(|(change, _)| change.path == **path)
             || signs.get(&kin).is_some_and(|signs| !signs.is_empty() && shows(signs))
@@ -118,7 +114,7 @@ pub(super) fn hits(changes: &[&Change], before: &World<'_>, after: &World<'_>) -
 fn dangling(world: &World<'_>, path: &str, removed: &Removed) -> Vec<Use> {
     let Some(source) = world.source(path) else { return Vec::new() };
     let mut found = match family(path) {
-        Some(Family::Python) => python::dangling(world, &source),
+        Some(Family::Python) => python::dangling(world, &source, removed),
         Some(Family::Rust) => rust::dangling(world, &source, removed),
         Some(Family::Go) => go::dangling(world, &source, removed),
         Some(Family::Script) => script::dangling(world, &source, removed),
@@ -149,10 +145,4 @@ fn owners<'a>(text: &'a str, at: usize, joint: &str) -> Vec<&'a str> {
         rest = text_before(lead, lead.len() - owner.len());
     }
     owners
-}
-
-/// How often the file binds `name`. If more than once, a use may mean either.
-fn times_bound(tree: &Tree<'_>, name: &str) -> usize {
-    let bindings = tree.bindings_in(std::slice::from_ref(&(0..tree.text().len())));
-    bindings.iter().filter(|binding| binding.name == name).count()
 }

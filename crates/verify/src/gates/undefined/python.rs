@@ -4,20 +4,19 @@ use std::collections::BTreeMap;
 
 use jig_syntax::{Node, Role};
 
-use super::{Source, Use, World, owners, times_bound, undefined, used};
-use crate::words::{after, folder, joined, module_name, words};
+use super::{Removed, Source, Use, World, owners, undefined, used};
+use crate::family::Family;
+use crate::words::{after, folder, joined, module_name};
 
 /// A module with any of these may have names that its text does not show.
 const DYNAMIC: &[&str] = &[
-    "def __getattr__",
     "globals()",
-    "locals()",
-    "vars()",
-    "sys.modules",
+    "sys.modules[",
     "exec(",
-    "setattr(",
+    "_convert_(",
+    "global_enum",
     "__path__",
-    "lazy",
+    "\n__getattr__",
 ];
 /// Modules that are often made by a build, or kept out of version control.
 const GENERATED: &[&str] =
@@ -34,7 +33,7 @@ struct Import<'a> {
     is_guarded: bool,
 }
 
-pub(super) fn dangling(world: &World<'_>, source: &Source) -> Vec<Use> {
+pub(super) fn dangling(world: &World<'_>, source: &Source, removed: &Removed) -> Vec<Use> {
     let (tree, text) = (source.tree(), &*source.text);
     let is_unsure = source.path.ends_with(".pyi")
         || ["NameError", "F821", "undefined-variable", "locals()", "__builtin"]
@@ -43,9 +42,23 @@ pub(super) fn dangling(world: &World<'_>, source: &Source) -> Vec<Use> {
     let mut found: Vec<Use> = undefined(&tree).iter().filter(|_| !is_unsure).map(used).collect();
     found.retain(|(name, _)| !is_injected(world, name));
 
+    let has = |file: &str, name: &str| {
+        let is_built = || file.ends_with("__init__.py") && may_be_built(world, name);
+        provides(world, file, name, MOST_HOPS) || !removed.has(Family::Python, name) && is_built()
+    };
     let mut modules: BTreeMap<String, String> = BTreeMap::new();
     for import in imports(tree.root()).iter().filter(|import| !import.is_guarded) {
         let Some(file) = resolve(world, &source.path, &import.module) else {
+            // A folder without an `__init__.py` holds nothing but modules.
+            if let Some(name) = import.name {
+                let joint = if import.module.ends_with('.') { "" } else { "." };
+                let inner = format!("{}{joint}{name}", import.module);
+                let file = resolve(world, &source.path, &inner);
+                let is_gone =
+                    file.is_none() && world.was_deleted(&places(world, &source.path, &inner));
+                found.extend(is_gone.then(|| (name.to_owned(), import.line)));
+                modules.extend(file.map(|file| (import.alias.unwrap_or(name).to_owned(), file)));
+            }
             let last = import.module.rsplit('.').next().unwrap_or_default();
             found.extend(
                 is_missing(world, &source.path, &import.module)
@@ -56,9 +69,7 @@ pub(super) fn dangling(world: &World<'_>, source: &Source) -> Vec<Use> {
         match import.name {
             None => drop(modules.insert(import.alias.unwrap_or(&import.module).to_owned(), file)),
             Some("*") => {}
-            Some(name) if !provides(world, &file, name, MOST_HOPS) => {
-                found.push((name.to_owned(), import.line))
-            }
+            Some(name) if !has(&file, name) => found.push((name.to_owned(), import.line)),
             Some(name) => {
                 let is_own = world
                     .source(&file)
@@ -68,12 +79,14 @@ pub(super) fn dangling(world: &World<'_>, source: &Source) -> Vec<Use> {
             }
         }
     }
-    modules.retain(|name, _| name.contains('.') || times_bound(&tree, name) == 1);
+    modules.retain(|name, _| {
+        !source.locals.contains(name) && source.definitions().iter().all(|it| it.name != *name)
+    });
     for reference in tree.references().iter().filter(|it| it.is_qualified && !modules.is_empty()) {
         let owner = owners(text, reference.bytes.start, ".").join(".");
         let name = reference.name;
         if let Some(file) = modules.get(&owner)
-            && !provides(world, file, name, MOST_HOPS)
+            && !has(file, name)
             && ![
                 format!("{owner}.{name} ="),
                 format!("\"{name}\""),
@@ -91,7 +104,7 @@ pub(super) fn dangling(world: &World<'_>, source: &Source) -> Vec<Use> {
 
 /// Whether some file puts `name` among the built-in names.
 fn is_injected(world: &World<'_>, name: &str) -> bool {
-    let mut files = world.mentioning(crate::family::Family::Python, "builtins");
+    let mut files = world.mentioning(Family::Python, "builtins");
     files
         .any(|path| world.text(path).is_some_and(|text| text.contains(&format!("builtins.{name}"))))
 }
@@ -164,50 +177,39 @@ fn is_occupied(world: &World<'_>, place: &str) -> bool {
         || world.starting(place).any(|path| after(path, place.len()).starts_with(['/', '.']))
 }
 
-fn may_be_generated(name: &str) -> bool {
-    name.starts_with('_') && !name.contains(char::is_alphabetic)
-        || GENERATED.iter().any(|word| name.contains(word))
-}
-
 /// Whether `module`, which has no file, ought to have one in the project.
 fn is_missing(world: &World<'_>, from: &str, module: &str) -> bool {
     let (package, last) = module.rsplit_once('.').unwrap_or(("", module));
-    let is_dynamic = |file: String| {
-        world.text(&file).is_none_or(|text| DYNAMIC.iter().any(|it| text.contains(it)))
+    let places = places(world, from, module);
+    let is_plain_package = |file: String| {
+        let is_plain = |text: &str| !DYNAMIC.iter().any(|it| text.contains(it));
+        file.ends_with("__init__.py") && world.text(&file).is_some_and(|text| is_plain(&text))
     };
     let is_own = module.starts_with('.')
-        || !package.is_empty()
-            && resolve(world, from, package)
-                .is_some_and(|file| file.ends_with("__init__.py") && !is_dynamic(file))
-        || world.was_deleted(&places(world, from, module));
-    is_own
-        && !may_be_generated(last)
-        && !is_native(world, last)
-        && !places(world, from, module).iter().any(|place| is_occupied(world, place))
+        || !package.is_empty() && resolve(world, from, package).is_some_and(is_plain_package);
+    (is_own && !may_be_built(world, last) || world.was_deleted(&places))
+        && !places.iter().any(|place| is_occupied(world, place))
 }
 
-/// Whether `name` may be an extension module that a build compiles.
-fn is_native(world: &World<'_>, name: &str) -> bool {
-    let builds = ["setup.py", "pyproject.toml", "meson.build", "CMakeLists.txt"];
-    let is_built = builds
-        .iter()
-        .filter_map(|path| world.text(path))
-        .any(|text| words(&text).any(|it| it == name));
-    is_built && name.starts_with('_')
-        || world.paths.iter().any(|path| {
-            module_name(path) == name
-                && [".c", ".cpp", ".pyx", ".rs"].iter().any(|it| path.ends_with(it))
-        })
+/// Whether `name` may be a module that a build generates or compiles.
+fn may_be_built(world: &World<'_>, name: &str) -> bool {
+    let builds = ["setup.py", "pyproject.toml", "meson.build", "CMakeLists.txt", ".gitignore"];
+    let mut builds = builds.iter().filter_map(|path| world.text(path));
+    let is_native = |path: &&str| {
+        module_name(path) == name
+            && [".c", ".cpp", ".pyx", ".rs"].iter().any(|it| path.ends_with(it))
+    };
+    GENERATED.iter().any(|word| name.contains(word))
+        || builds
+            .any(|text| text.contains(&format!(".{name}")) || text.contains(&format!("{name}.py")))
+        || world.paths.iter().any(is_native)
 }
 
 /// Whether the module in `file` may have `name`.
 fn provides(world: &World<'_>, file: &str, name: &str, hops: usize) -> bool {
     let Some(source) = world.source(file).filter(|_| hops > 0) else { return true };
-    let is_inside =
-        file.strip_suffix("__init__.py").and_then(|package| joined(package, name)).is_some_and(
-            |place| is_occupied(world, &place) || may_be_generated(name) || is_native(world, name),
-        );
-    let tree = source.tree();
+    let inner = file.strip_suffix("__init__.py").and_then(|package| joined(package, name));
+    let (tree, text) = (source.tree(), &source.text);
     let is_starred = |import: &Import<'_>| {
         import.name == Some("*")
             && resolve(world, file, &import.module)
@@ -215,17 +217,25 @@ fn provides(world: &World<'_>, file: &str, name: &str, hops: usize) -> bool {
     };
     source.globals.contains(name)
         || name.starts_with("__")
-        || is_inside
+        || inner.is_some_and(|place| is_occupied(world, &place))
         || tree.is_partial()
-        || is_dynamic(&source.text, name)
-        || imports(tree.root()).iter().any(is_starred)
+        || DYNAMIC.iter().any(|it| text.contains(it))
+        || may_answer(&source, name)
+        || text.contains("import *") && imports(tree.root()).iter().any(is_starred)
 }
 
-fn is_dynamic(text: &str, name: &str) -> bool {
-    let is_listed = text.contains(&format!("\"{name}\"")) || text.contains(&format!("'{name}'"));
-    text.lines().any(|line| line.starts_with("def __getattr__") || line.starts_with("__getattr__"))
-        || ["globals()", "sys.modules[__name__]", "exec(", "_convert_(", "global_enum"]
-            .iter()
-            .any(|it| text.contains(it))
-        || is_listed && DYNAMIC.iter().any(|it| text.contains(it)) && !text.contains("__all__")
+/// Whether the module's `__getattr__` may supply `name`. One that serves a few old names refuses the rest.
+fn may_answer(source: &Source, name: &str) -> bool {
+    let mut hooks =
+        source.definitions().iter().filter(|it| it.name == "__getattr__" && it.scope.is_empty());
+    hooks.any(|hook| {
+        let body = source.text.get(hook.name_bytes.end..hook.bytes.end).unwrap_or_default();
+        let is_closed = body.contains("raise AttributeError")
+            && !body.contains("getattr(")
+            && !body.contains("import_");
+        !is_closed
+            || ['"', '\'']
+                .iter()
+                .any(|quote| source.text.contains(&format!("{quote}{name}{quote}")))
+    })
 }

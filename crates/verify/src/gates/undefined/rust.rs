@@ -15,15 +15,15 @@ struct Import {
     at: usize,
 }
 
-struct File<'a> {
-    world: &'a World<'a>,
+struct File<'a, 'w> {
+    world: &'a World<'w>,
     source: Rc<Source>,
     imports: Vec<Import>,
     /// The folder and the name of its package.
     package: (String, String),
 }
 
-pub(super) fn dangling<'a>(world: &'a World<'a>, source: &Source, removed: &Removed) -> Vec<Use> {
+pub(super) fn dangling(world: &World<'_>, source: &Source, removed: &Removed) -> Vec<Use> {
     let Some(file) = File::new(world, &source.path) else { return Vec::new() };
     let (tree, text) = (source.tree(), &*source.text);
     let is_removed = |name: &str| removed.has(Family::Rust, name);
@@ -46,11 +46,9 @@ pub(super) fn dangling<'a>(world: &'a World<'a>, source: &Source, removed: &Remo
             found.push(((*name).to_owned(), line_of(text, import.at)));
         }
     }
-    let globs_own = file
-        .imports
-        .iter()
-        .filter(|it| it.name == "*")
-        .all(|it| it.path.first().is_some_and(|root| file.is_local(root)));
+    let globs_own = !file.has_foreign_glob();
+    let may_pass_on =
+        |path: &String| File::new(world, path).is_some_and(|it| it.has_foreign_glob());
     for reference in tree.references().iter().filter(|it| it.kind != ReferenceKind::Import) {
         let (name, rest) = (reference.name, after(text, reference.bytes.end));
         let is_call = rest.starts_with('(');
@@ -69,14 +67,15 @@ pub(super) fn dangling<'a>(world: &'a World<'a>, source: &Source, removed: &Remo
                 && !is_among(name, "drop size_of align_of")
                 && name.starts_with(char::is_lowercase)
                 && !is_defined(world, name)
+                && !removed.from(Family::Rust, name).iter().any(may_pass_on)
         };
         found.extend(is_lost.then(|| used(reference)));
     }
     found
 }
 
-impl<'a> File<'a> {
-    fn new(world: &'a World<'a>, path: &str) -> Option<Self> {
+impl<'a, 'w> File<'a, 'w> {
+    fn new(world: &'a World<'w>, path: &str) -> Option<Self> {
         let source = world.source(path)?;
         let mut around =
             std::iter::successors(Some(folder(path)), |it| (!it.is_empty()).then(|| folder(it)));
@@ -105,6 +104,11 @@ impl<'a> File<'a> {
                 && givers.all(|it| it.path.first().is_some_and(|it| is_own(it)))
     }
 
+    fn has_foreign_glob(&self) -> bool {
+        let mut globs = self.imports.iter().filter(|import| import.name == "*");
+        globs.any(|glob| !glob.path.first().is_some_and(|root| self.is_local(root)))
+    }
+
     /// Whether the path `lead::name` leads into a module of the project that has no such thing.
     fn lacks(&self, lead: &[&str], name: &str, is_removed: bool) -> bool {
         let (Some(root), Some(last)) = (lead.first(), lead.last()) else { return false };
@@ -116,7 +120,11 @@ impl<'a> File<'a> {
         }
         let is_renamed =
             self.imports.iter().any(|it| it.name == *last && it.path.last() != Some(&it.name));
-        let start = joined(&self.package.0, "src").unwrap_or_default();
+        let mut start = joined(&self.package.0, "src").unwrap_or_default();
+        // Tests and examples have modules of their own, and a manifest can put a crate anywhere.
+        if !self.source.path.starts_with(&start) && *root != self.package.1 {
+            start.clone_from(&self.package.0);
+        }
         let is_root =
             *last == "crate" && self.source.path.starts_with(&start) || *last == self.package.1;
         let is_it = |path: &&str| match is_root {
@@ -163,7 +171,7 @@ impl<'a> File<'a> {
             .iter()
             .filter(|import| import.name == "*" && !is_in_tests(text, import.at));
         let is_item = || {
-            let definitions = tree.definitions();
+            let definitions = file.source.definitions();
             let mut namesakes = definitions.iter().filter(|it| it.name == name).peekable();
             let is_method = |it: &jig_syntax::Definition| {
                 it.scope.last().is_some_and(|it| it.starts_with(char::is_uppercase))
@@ -205,7 +213,7 @@ fn has_item_macros(text: &str) -> bool {
 }
 
 /// Whether any file defines `name`, or imports it from another package.
-fn is_defined<'a>(world: &'a World<'a>, name: &str) -> bool {
+fn is_defined(world: &World<'_>, name: &str) -> bool {
     world.mentioning(Family::Rust, name).any(|path| {
         let Some(file) = File::new(world, path) else { return true };
         let is_foreign = |import: &Import| {

@@ -2,9 +2,9 @@
 
 use jig_syntax::{Node, ReferenceKind, Role};
 
-use super::{Removed, Source, Use, World, owners, times_bound, undefined, used};
+use super::{Removed, Source, Use, World, owners, undefined, used};
 use crate::family::Family;
-use crate::words::{file_name, folder, joined, mentions, module_name};
+use crate::words::{file_name, folder, joined, last_name, mentions, module_name};
 
 const ENDINGS: &[&str] = &[".ts", ".tsx", ".d.ts", ".js", ".jsx", ".mjs", ".cjs", ".mts", ".cts"];
 const MOST_HOPS: usize = 8;
@@ -52,7 +52,7 @@ pub(super) fn dangling(world: &World<'_>, source: &Source, removed: &Removed) ->
         let lacks = |name: &str| !provides(world, file, name, is_removed(name), MOST_HOPS);
         let names = import.names.iter().filter(|(name, _)| lacks(name));
         found.extend(names.map(|&(name, line)| (name.to_owned(), line)));
-        if let Some(whole) = import.whole.filter(|whole| times_bound(&tree, whole) == 1) {
+        if let Some(whole) = import.whole.filter(|whole| !source.locals.contains(*whole)) {
             let members = references
                 .iter()
                 .filter(|it| it.is_qualified && owners(text, it.bytes.start, ".") == [whole]);
@@ -119,7 +119,7 @@ fn imports(root: Node<'_>) -> Vec<Import<'_>> {
                 .collect();
             let star =
                 inner().find(|it| head.starts_with("import") && it.text().starts_with("* as"));
-            import.whole = star.and_then(|it| it.children().first().map(Node::text));
+            import.whole = star.map(|it| last_name(it.text()));
         }
         found.push(import);
     }

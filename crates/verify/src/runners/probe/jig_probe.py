@@ -25,21 +25,6 @@ MOST_FRAMES = 8
 MOST_MESSAGE_CHARACTERS = 20_000
 
 
-def import_from_scratch_tree() -> None:
-    """Point an editable install at the scratch tree, or tests would run the unpatched code."""
-
-    def moved(path: str) -> str:
-        inside = (path + os.sep).startswith(SETTINGS["origin"] + os.sep)
-        copy: str = SETTINGS["root"] + path[len(SETTINGS["origin"]) :]
-        is_copied = os.path.exists(copy) or os.path.exists(copy + ".py")
-        return copy if inside and is_copied and "-packages" not in path else path
-
-    sys.path[:] = map(moved, sys.path)
-    for name, module in list(sys.modules.items()):
-        if name.startswith("__editable__") and hasattr(module, "MAPPING"):
-            module.MAPPING.update({key: moved(path) for key, path in module.MAPPING.items()})
-
-
 class Recorder:
     """The record of one process. Only the outermost test runner may claim it."""
 

@@ -16,7 +16,6 @@ def _run_shadowed_sitecustomize() -> None:
 def _start() -> None:
     import jig_probe
 
-    jig_probe.import_from_scratch_tree()
     if jig_probe.RECORDER.is_free:
         import jig_probe_unittest
 
