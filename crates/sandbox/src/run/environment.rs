@@ -110,7 +110,7 @@ pub(crate) fn build(
 pub(crate) fn install_python_hook(scratch: &Scratch) -> io::Result<()> {
     let folder = scratch.home().join(PYTHON_HOOK);
     fs::create_dir(&folder)?;
-    fs::write(folder.join("sitecustomize.py"), include_str!("sitecustomize.py"))?;
+    fs::write(folder.join("sitecustomize.py"), include_str!("editable.py"))?;
     fs::write(folder.join("roots"), scratch.roots().map(os::path_to_bytes).join(&0))
 }
 

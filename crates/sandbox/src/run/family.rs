@@ -12,6 +12,7 @@ use std::{
 };
 
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use tokio::process::Child;
 
 use super::keeper;
 #[cfg(target_os = "linux")]
@@ -70,9 +71,19 @@ impl Family {
         None
     }
 
+    /// Waits until the keeper has reported, or has died.
+    ///
+    /// That is sooner than its exit, which waits for the kernel to take its namespaces apart.
+    pub(super) async fn ended(&self, _: &mut Child) -> io::Result<()> {
+        let Some(lifeline) = &self.lifeline else { return Ok(()) };
+        lifeline.set_nonblocking(true)?;
+        tokio::net::UnixStream::from_std(lifeline.try_clone()?)?.readable().await
+    }
+
     /// Kills the members that are left, and says how the command itself ended.
     pub(super) fn end(&mut self) -> Option<ExitStatus> {
         let mut lifeline = self.lifeline.take()?;
+        let _ = lifeline.set_nonblocking(false);
         let _ = lifeline.shutdown(Shutdown::Write);
         let mut report = [0; 5];
         let is_reported = lifeline.read_exact(&mut report).is_ok();

@@ -8,6 +8,8 @@ use std::{
     time::{Duration, Instant},
 };
 
+use tokio::time::timeout;
+
 use super::{
     capture::Capture,
     environment::{self, Variables},
@@ -91,27 +93,32 @@ impl<'a> Job<'a> {
             Err(cause) => return Err(self.not_started(cause, &capture.finish().await)),
         };
         let mut excess = None;
-        let status = loop {
+        let has_ended = loop {
             let left = self.command.get_timeout().saturating_sub(started.elapsed());
-            if let Ok(status) = tokio::time::timeout(left.min(WATCH_INTERVAL), child.wait()).await {
-                break Some(status.context("wait for", name)?);
+            if let Ok(ended) = timeout(left.min(WATCH_INTERVAL), family.ended(&mut child)).await {
+                ended.context("wait for", name)?;
+                break true;
             }
             excess = child.id().and_then(|id| family.exceeded_memory(id));
             if excess.is_some() || left <= WATCH_INTERVAL {
-                break None;
+                break false;
             }
         };
         let duration = started.elapsed();
-        let reported = family.end();
-        if status.is_none() {
-            child.kill().await.context("stop", name)?;
-        }
+        let status = match family.end() {
+            // The runtime reaps the child.
+            Some(status) => status,
+            None => {
+                let _ = child.start_kill();
+                child.wait().await.context("stop", name)?
+            }
+        };
 
         let mut text = capture.finish().await;
-        let exit = match (status, excess) {
-            (Some(status), _) => os::exit(reported.unwrap_or(status)),
-            (None, None) => Exit::TimedOut,
-            (None, Some(cap)) => {
+        let exit = match (has_ended, excess) {
+            (true, _) => os::exit(status),
+            (false, None) => Exit::TimedOut,
+            (false, Some(cap)) => {
                 text.push_str(&format!("\n[killed for using over {} MiB of memory]\n", cap >> 20));
                 Exit::Signal(9)
             }

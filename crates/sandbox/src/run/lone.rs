@@ -16,6 +16,10 @@ impl Family {
         None
     }
 
+    pub(super) async fn ended(&self, child: &mut tokio::process::Child) -> io::Result<()> {
+        child.wait().await.map(drop)
+    }
+
     pub(super) fn end(&mut self) -> Option<ExitStatus> {
         None
     }

@@ -111,6 +111,7 @@ impl Entrance {
             unsafe { keeper::close_from(0) };
             keeper::rename();
             let ended = wait(WaitOptions::empty()).ok().flatten();
+            // The keeper reports how the command ended. This counts only if it could not.
             keeper::exit(ended.and_then(|(_, status)| status.exit_status()).unwrap_or(1));
         }
         set_parent_process_death_signal(Some(Signal::KILL))?;

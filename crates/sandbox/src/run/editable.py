@@ -1,6 +1,7 @@
 """Points editable installs at the scratch tree, in interpreters that live outside the project.
 
-Every Python process of a command loads this from PYTHONPATH, so it keeps to the standard library of Python 3.8.
+Every Python process of a command loads this as sitecustomize, so it keeps to the standard
+library of Python 3.8.
 """
 
 from __future__ import annotations
@@ -11,17 +12,21 @@ import os
 import sys
 
 FOLDER = os.path.dirname(__file__)
+STANDARD_LIBRARY = os.path.realpath(os.path.dirname(os.__file__))
 with open(os.path.join(FOLDER, "roots"), "rb") as _file:
     ROOT, ORIGIN = (os.fsdecode(path) for path in _file.read().split(b"\0"))
 
 
+def _is_under(path: str, folder: str) -> bool:
+    return (path + os.sep).startswith(folder + os.sep)
+
+
 def _moved(path: str) -> str:
     real = os.path.realpath(path)
-    is_outside = not (real + os.sep).startswith(ORIGIN + os.sep) or (real + os.sep).startswith(ROOT + os.sep)
     inner = real[len(ORIGIN) :]
-    if is_outside or "-packages" in inner or (real + os.sep).startswith(os.path.realpath(sys.base_prefix) + "/lib"):
-        return path
-    return ROOT + inner
+    is_the_projects = _is_under(real, ORIGIN) and not _is_under(real, ROOT)
+    is_installed = "-packages" in inner or _is_under(real, STANDARD_LIBRARY)
+    return ROOT + inner if is_the_projects and not is_installed else path
 
 
 def _redirect(finder: object) -> None:
@@ -30,7 +35,9 @@ def _redirect(finder: object) -> None:
     if find_spec is None:
         return
 
-    def redirected(name: str, *rest: object, **named: object) -> importlib.machinery.ModuleSpec | None:
+    def redirected(
+        name: str, *rest: object, **named: object
+    ) -> importlib.machinery.ModuleSpec | None:
         spec: importlib.machinery.ModuleSpec | None = find_spec(name, *rest, **named)
         if spec and spec.has_location and spec.origin and _moved(spec.origin) != spec.origin:
             return importlib.util.spec_from_file_location(name, _moved(spec.origin))
@@ -41,7 +48,9 @@ def _redirect(finder: object) -> None:
 
 def _run_shadowed_sitecustomize() -> None:
     later = sys.path[sys.path.index(FOLDER) + 1 :] if FOLDER in sys.path else []
-    spec = importlib.machinery.PathFinder.find_spec("sitecustomize", [entry for entry in later if entry != FOLDER])
+    spec = importlib.machinery.PathFinder.find_spec(
+        "sitecustomize", [entry for entry in later if entry != FOLDER]
+    )
     if spec and spec.loader:
         spec.loader.exec_module(importlib.util.module_from_spec(spec))
 
