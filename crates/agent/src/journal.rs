@@ -171,11 +171,14 @@ impl Past {
             EventKind::Prompted { message, by } => return self.begun.said.push((message, by)),
             EventKind::Compacted { messages, .. } => return self.begun.compactions.push(messages),
             EventKind::Asked { .. } => return self.begun.was_asked = true,
-            EventKind::Answered { answer } => return self.last_word = Some(answer.text),
-            EventKind::ToolStarted { .. } => return,
+            // A kill can come before an answer's event, so `last_word` does not rest on it.
+            EventKind::ToolStarted { .. } | EventKind::Answered { .. } => return,
             EventKind::ToolFinished(outcome) => {
                 let Some(step) = self.steps.back_mut() else { return };
                 step.position = position;
+                if outcome.is_final {
+                    self.last_word = Some(outcome.result.text.clone());
+                }
                 return step.outcomes.push(outcome);
             }
             EventKind::Recovered { steps, results } => {
@@ -184,7 +187,10 @@ impl Past {
                 return self.begun = Begun::default();
             }
         };
-        self.last_word = ending.as_ref().err().map(ToString::to_string);
+        self.last_word = match &ending {
+            Ok(reply) => reply.message.tool_calls().next().is_none().then(|| reply.message.text()),
+            Err(error) => Some(error.to_string()),
+        };
         let Begun { said, compactions, was_asked } = std::mem::take(&mut self.begun);
         let outcomes = Vec::new();
         self.steps.push_back(Step {
