@@ -13,6 +13,10 @@ mod team;
 mod vague;
 mod wrappers;
 
+use std::cmp::Reverse;
+
+use jig_verify::{Assessment, Verdict};
+
 pub use deep::Deep;
 pub use direct::Direct;
 pub use planned::Planned;
@@ -22,7 +26,10 @@ pub use wrappers::{Attempts, Escalate, Explore, ExtraRound, Judge, SameProvider,
 
 pub use crate::prompts::{PromptError, Prompts, ReflexError, Reflexes};
 
-/// Orders patches as a run does when it goes back to the best one.
-fn merit(assessment: &jig_verify::Assessment) -> (jig_verify::Verdict, usize) {
-    (assessment.verdict, assessment.evidence.fixed.len())
+/// A verdict, the tests fixed and the gates' hits. Greater is better.
+type Merit = (Verdict, usize, Reverse<usize>);
+
+/// Orders patches as a run does when it goes back to the best one, and breaks that order's ties.
+fn merit(assessment: &Assessment) -> Merit {
+    (assessment.verdict, assessment.evidence.fixed.len(), Reverse(assessment.hits.len()))
 }

@@ -86,7 +86,11 @@ impl Reader {
                 self.steps.push((step.to_owned(), String::new()));
                 (self.place, self.step_indent) = (Place::Step, indent);
             }
-            _ if is_leaked => self.steps.iter_mut().last().into_iter().for_each(|it| it.1 += text),
+            _ if is_leaked && !claims::is_in(text) => {
+                if let Some((_, leaked)) = self.steps.last_mut() {
+                    leaked.push_str(text);
+                }
+            }
             _ if claims::is_heading(text) => self.place = Place::Claims,
             _ if self.place == Place::Claims
                 || claims::opens(text)

@@ -79,6 +79,40 @@ fn claims_are_set_apart() {
     check("1. a\n2. Already handled: x", &["a"], &["Already handled: x"]);
     check("1. a\n\n**Already handled:**\n- x\n- y\n2. b", &["a", "b"], &["x", "y"]);
     check("tax() already handles zero.\n1. a", &["a"], &["tax() already handles zero."]);
+    check("1. a\n<tool_call>\nAlready handled: x", &["a"], &["Already handled: x"]);
     check("1. a\nAlready handled: none.", &["a"], &[]);
     check("1. Add a, as b is already done", &["Add a, as b is already done"], &[]);
 }
+
+proptest::proptest! {
+    #![proptest_config(proptest::test_runner::Config {
+        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Default::default()
+    })]
+
+    #[test]
+    fn no_mixture_of_debris_loses_a_step(
+        steps in proptest::collection::vec((0..4u8, proptest::sample::subsequence(DEBRIS, 0..4)), 1..6),
+    ) {
+        let lines = steps.iter().enumerate();
+        let lines = lines.map(|(at, (number, debris))| format!("{number}. step<{at}> {}\n", debris.concat()));
+        let plan = Plan::in_conversation(&[Message::assistant(lines.collect::<String>())]);
+        for at in 0..steps.len() {
+            proptest::prop_assert!(plan.steps.concat().contains(&format!("step<{at}>")), "{plan:?}");
+        }
+    }
+}
+
+const DEBRIS: &[&str] = &[
+    "<tool_call>",
+    r#"{"name": "read_file", "arguments": {"path": "é"#,
+    r#""}}"#,
+    "</tool_call>",
+    "<function=finish>",
+    "\nAlready handled:",
+    "\n- 日本",
+    "\n```",
+    "[TOOL_CALLS]",
+    "<|tool_call_begin|>",
+];

@@ -5,7 +5,7 @@ use jig_llm::Usage;
 use jig_sandbox::Snapshot;
 use jig_verify::Verdict;
 
-use crate::strategies::{consult, merit};
+use crate::strategies::{Merit, consult, merit};
 use crate::{Conclusion, Error, Job, Strategy};
 
 pub(super) struct Tries<'a> {
@@ -19,13 +19,13 @@ struct Try {
     result: Result<Conclusion, Error>,
     tree: Snapshot,
     /// `None` if it changed nothing.
-    merit: Option<(Verdict, usize)>,
+    merit: Option<Merit>,
     usage: Usage,
 }
 
 impl Try {
     fn is_verified(&self) -> bool {
-        matches!(self.merit, Some((Verdict::Verified, _)))
+        matches!(self.merit, Some((Verdict::Verified, ..)))
     }
 
     fn is_answer(&self) -> bool {
@@ -35,7 +35,7 @@ impl Try {
     /// Greater is better.
     fn rank(&self) -> impl Ord + use<> {
         let is_suitable = !matches!(self.result, Err(Error::Unsuitable(_)));
-        let is_sound = self.merit.is_some_and(|(verdict, _)| verdict != Verdict::Failed);
+        let is_sound = self.merit.is_some_and(|(verdict, ..)| verdict != Verdict::Failed);
         // Work that broke nothing but was cut short may be half done.
         let is_whole = self.is_verified() || is_sound && self.result.is_ok();
         (is_whole, self.is_answer(), self.merit, is_suitable)

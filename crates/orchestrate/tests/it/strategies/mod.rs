@@ -4,6 +4,7 @@ mod direct;
 mod planned;
 mod prompts;
 mod reflexes;
+mod resuming;
 mod self_verify;
 mod wrappers;
 

@@ -40,6 +40,16 @@ async fn a_good_patch_that_review_breaks_comes_back_and_the_model_is_told() {
 }
 
 #[tokio::test]
+async fn with_no_checks_a_revision_that_a_gate_objects_to_is_undone() {
+    let implementer = fixing().finish().shell("echo 'def (' >> fees.py").finish().finish();
+    let strategy = planned(&implementer, &script().end("REVISE: more")).rounds(2);
+    let outcome = run_in(FEES, GOAL, &[], strategy).await;
+    assert_fix_alone(&outcome, Status::Unverified);
+    assert_eq!(outcome.assessment.unwrap().hits, []);
+    assert_eq!(implementer.remaining(), 0);
+}
+
+#[tokio::test]
 async fn a_failing_patch_is_not_the_reviewers_to_approve_and_rounds_are_bounded() {
     let implementer = ["24", "45", "56", "67"]
         .iter()
