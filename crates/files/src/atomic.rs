@@ -6,7 +6,7 @@ use std::{
     path::Path,
 };
 
-use tempfile::{NamedTempFile, TempPath};
+use tempfile::TempPath;
 
 use crate::entry::Attributes;
 
@@ -24,85 +24,63 @@ pub fn write_atomic(path: impl AsRef<Path>, bytes: &[u8]) -> io::Result<()> {
         Ok(metadata) if metadata.is_file() => Some(Attributes::at(path, &metadata)),
         _ => None,
     };
-    Staged::file(parent, bytes, attributes.as_ref())?.replace(path)
-}
-
-/// A complete file or symlink that is not yet in its place, and vanishes if dropped.
-#[derive(Debug)]
-pub(crate) enum Staged {
-    /// In no folder at all, so that even a kill leaves nothing behind.
-    Nameless(File),
-    Named(TempPath),
-}
-
-impl Staged {
-    /// Writes a file on the same file system as `folder`, and waits until it is on the disk.
-    pub(crate) fn file(
-        folder: &Path,
-        bytes: &[u8],
-        attributes: Option<&Attributes>,
-    ) -> io::Result<Self> {
-        // A private file must not be open to others while it is written.
-        let mode = if attributes.is_some() { 0o600 } else { 0o666 };
-        let fill = |mut file: &File| {
-            file.write_all(bytes)?;
-            attributes.map_or(Ok(()), |attributes| attributes.give_to(file))?;
-            file.sync_all()
-        };
-        if let Some(file) = nameless::create(folder, mode) {
-            fill(&file)?;
-            return Ok(Self::Nameless(file));
-        }
-        let file = temporary(folder, |name| create(name, mode))?;
-        fill(file.as_file())?;
-        Ok(Self::Named(file.into_temp_path()))
-    }
-
-    pub(crate) fn link(folder: &Path, target: &Path) -> io::Result<Self> {
-        Ok(Self::Named(temporary(folder, |name| symlink(target, name))?.into_temp_path()))
-    }
-
-    /// Gives it a temporary name in `folder` if it has none, which frees its descriptor.
-    pub(crate) fn named(self, folder: &Path) -> io::Result<TempPath> {
-        match self {
-            Self::Nameless(file) => {
-                Ok(temporary(folder, |name| nameless::link(&file, name))?.into_temp_path())
-            }
-            Self::Named(name) => Ok(name),
-        }
-    }
-
-    /// Puts it at `path`, in place of anything there.
-    pub(crate) fn replace(self, path: &Path) -> io::Result<()> {
-        self.named(path.parent().unwrap_or(path))?.persist(path).map_err(|failure| failure.error)
-    }
-
-    /// Puts it at `path`, unless something is there.
-    pub(crate) fn create(self, path: &Path) -> io::Result<()> {
-        match self {
-            Self::Nameless(file) => nameless::link(&file, path),
-            Self::Named(name) => name.persist_noclobber(path).map_err(|failure| failure.error),
-        }
-    }
-}
-
-/// Has `make` make something under an unused name in `folder`.
-pub(crate) fn temporary<T>(
-    folder: &Path,
-    make: impl FnMut(&Path) -> io::Result<T>,
-) -> io::Result<NamedTempFile<T>> {
+    let written = write_nameless(parent, bytes, attributes.as_ref())?;
+    let aside = tempfile::Builder::new().prefix(".jig-").make_in(parent, |name| match &written {
+        Some(file) => nameless::link(file, name),
+        None => write_new(name, bytes, attributes.as_ref()),
+    });
     // tempfile appends the absolute temporary name to an error, which means nothing to the reader.
-    let made = tempfile::Builder::new().prefix(".jig-").make_in(folder, make);
-    made.map_err(|error| if error.raw_os_error().is_some() { error } else { error.kind().into() })
+    let aside = aside
+        .map_err(|error| if error.raw_os_error().is_some() { error } else { error.kind().into() })?;
+    aside.into_temp_path().persist(path).map_err(|failure| failure.error)
+}
+
+/// Writes a file on the file system of `folder` but in no folder at all, so that even a kill leaves
+/// nothing behind. `None` where there are no such files.
+pub(crate) fn write_nameless(
+    folder: &Path,
+    bytes: &[u8],
+    attributes: Option<&Attributes>,
+) -> io::Result<Option<File>> {
+    let file = nameless::create(folder, first_mode(attributes));
+    file.map(|file| fill(&file, bytes, attributes).map(|()| file)).transpose()
+}
+
+/// Writes a file under a name that is free.
+pub(crate) fn write_new(
+    path: &Path,
+    bytes: &[u8],
+    attributes: Option<&Attributes>,
+) -> io::Result<()> {
+    let file = create(path, first_mode(attributes))?;
+    fill(&file, bytes, attributes).inspect_err(|_| drop(fs::remove_file(path)))
+}
+
+/// A private file must not be open to others while it is written.
+fn first_mode(attributes: Option<&Attributes>) -> u32 {
+    if attributes.is_some() { 0o600 } else { 0o666 }
+}
+
+fn fill(mut file: &File, bytes: &[u8], attributes: Option<&Attributes>) -> io::Result<()> {
+    file.write_all(bytes)?;
+    attributes.map_or(Ok(()), |attributes| attributes.give_to(file))?;
+    file.sync_all()
+}
+
+/// A rename that fails if something is at `to`.
+pub(crate) fn rename_if_free(from: &Path, to: &Path) -> io::Result<()> {
+    let mut from = TempPath::try_from_path(from)?;
+    from.disable_cleanup(true);
+    from.persist_noclobber(to).map_err(|failure| failure.error)
 }
 
 #[cfg(unix)]
-use std::os::unix::fs::symlink;
+pub(crate) use std::os::unix::fs::symlink;
 #[cfg(windows)]
-use std::os::windows::fs::symlink_file as symlink;
+pub(crate) use std::os::windows::fs::symlink_file as symlink;
 
 #[cfg(not(any(unix, windows)))]
-fn symlink(_target: &Path, _name: &Path) -> io::Result<()> {
+pub(crate) fn symlink(_target: &Path, _name: &Path) -> io::Result<()> {
     Err(io::ErrorKind::Unsupported.into())
 }
 
@@ -130,14 +108,8 @@ pub(crate) mod nameless {
         Path::new(&handle(&file)).exists().then_some(file)
     }
 
-    pub(super) fn link(file: &File, path: &Path) -> io::Result<()> {
+    pub(crate) fn link(file: &File, path: &Path) -> io::Result<()> {
         Ok(linkat(CWD, handle(file), CWD, path, AtFlags::SYMLINK_FOLLOW)?)
-    }
-
-    /// Keeps the file at `path` from being freed when it loses its name, until this is dropped.
-    pub(crate) fn pin(path: &Path) -> Option<File> {
-        let flags = OFlags::PATH | OFlags::NOFOLLOW | OFlags::CLOEXEC;
-        open(path, flags, Mode::empty()).ok().map(File::from)
     }
 
     fn handle(file: &File) -> String {
@@ -153,11 +125,7 @@ pub(crate) mod nameless {
         None
     }
 
-    pub(crate) fn pin(_path: &Path) -> Option<File> {
-        None
-    }
-
-    pub(super) fn link(_file: &File, _path: &Path) -> io::Result<()> {
+    pub(crate) fn link(_file: &File, _path: &Path) -> io::Result<()> {
         Err(io::ErrorKind::Unsupported.into())
     }
 }

@@ -46,6 +46,28 @@ impl Entry {
             _ => self == expected,
         }
     }
+
+    /// FNV-1a of its kind, its mode if that is known, and its content. Journals store it.
+    pub(crate) fn digest(&self) -> u128 {
+        const OFFSET: u128 = 0x6C62_272E_07BB_0142_62B8_2175_6295_C58D;
+        const PRIME: u128 = (1 << 88) + 0x13B;
+        let (kind, content) = match self {
+            Self::File { bytes, attributes: None } => (u32::MAX, &bytes[..]),
+            Self::File { bytes, attributes: Some(attributes) } => (attributes.mode(), &bytes[..]),
+            Self::Link(target) => (u32::MAX - 1, target.as_os_str().as_encoded_bytes()),
+        };
+        let mix = |hash: u128, byte: &u8| (hash ^ u128::from(*byte)).wrapping_mul(PRIME);
+        kind.to_le_bytes().iter().chain(content).fold(OFFSET, mix)
+    }
+
+    /// [`Self::satisfies`], for an entry known only by its digest.
+    pub(crate) fn has_digest(self, digest: u128) -> bool {
+        self.digest() == digest
+            || match self {
+                Self::File { bytes, .. } => Self::File { bytes, attributes: None }.digest() == digest,
+                Self::Link(_) => false,
+            }
+    }
 }
 
 /// What a file has besides its content, and a replacement must take over.
@@ -72,6 +94,13 @@ impl Attributes {
             #[cfg(target_os = "linux")]
             extended: extended_attributes(path).unwrap_or_default(),
         }
+    }
+
+    fn mode(&self) -> u32 {
+        #[cfg(unix)]
+        return std::os::unix::fs::PermissionsExt::mode(&self.permissions);
+        #[cfg(not(unix))]
+        return u32::from(self.permissions.readonly());
     }
 
     /// The owner and extended attributes are kept as far as this process may set them.

@@ -40,6 +40,14 @@ pub enum Error {
     /// The path enters `.git`, where a write could plant a hook.
     #[error("`{path}` belongs to .git, which is off limits")]
     GitFolder { path: String },
+    /// The name is that of the journal which a commit keeps.
+    #[error("`{path}` is reserved for the record of an edit in progress; use another name")]
+    Reserved { path: String },
+    /// The root holds a journal of another version, or one that names paths outside it.
+    #[error(
+        "`.jig-journal` records an unfinished edit that this version cannot finish; check the files that it names, then delete it"
+    )]
+    UnknownJournal,
     /// Following the path's symlinks does not end.
     #[error("`{path}` is a loop of symbolic links")]
     LinkLoop { path: String },

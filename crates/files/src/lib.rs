@@ -36,4 +36,4 @@ pub use folder::FolderKind;
 pub use root::Root;
 pub use secret::is_secret;
 pub use text::{Text, TextError};
-pub use transaction::{Transaction, Undo};
+pub use transaction::{Interrupted, Transaction, Undo};

@@ -5,9 +5,10 @@ use std::{
 };
 
 use crate::{
-    Error, FolderKind, Text, Transaction,
+    Error, FolderKind, Interrupted, Text, Transaction,
     entry::{read_file, require_file},
     error::shown,
+    transaction::{recover, require_unreserved},
     write_atomic,
 };
 
@@ -90,15 +91,30 @@ impl Root {
         Text::decode(&bytes).map_err(|cause| Error::text(given, cause))
     }
 
-    /// Starts a set of changes that will land together or not at all.
+    /// Starts a set of changes that will land together or not at all. It first
+    /// [recovers](Self::recover) from a commit that was cut off.
     pub fn transaction(&self) -> Transaction {
+        // Reading goes on regardless. The commit tries again, and reports the failure.
+        let _ = self.recover();
         Transaction::new(self.clone())
+    }
+
+    /// Ends a commit whose process died while it renamed files, if there was one.
+    ///
+    /// It is taken back, unless all its files were in place or only new ones have been changed
+    /// since: then it is completed. A file that has been changed is never overwritten.
+    ///
+    /// # Errors
+    /// [`Error::UnknownJournal`], or what the operating system objected to. It can be tried again.
+    pub fn recover(&self) -> Result<Option<Interrupted>, Error> {
+        recover(self, false)
     }
 
     /// Writes a file as [`write_atomic`] does, but through any symlink that stays inside the root.
     pub fn write_text(&self, path: impl AsRef<Path>, text: &Text) -> Result<(), Error> {
         let given = path.as_ref();
         let path = self.resolve(given)?;
+        require_unreserved(&self.name_of(&path).unwrap_or_default(), given)?;
         match fs::metadata(&path) {
             Ok(metadata) => require_file(given, &metadata)?,
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => {}

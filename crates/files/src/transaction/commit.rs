@@ -1,72 +1,134 @@
 //! Putting a transaction on the disk: check, write everything aside, check again, then rename.
 
 use std::{
-    fs, io,
+    collections::BTreeSet,
+    fs::{self, File},
+    hash::{BuildHasher, RandomState},
+    io,
     path::{Path, PathBuf},
 };
 
-use tempfile::TempPath;
-
-use super::{Slot, Slots};
+use super::{
+    Slot, Slots,
+    journal::{Intent, Journal, Phase, failure},
+    recover::{recover, settle, take_back},
+    step::{ASIDE_PREFIX, Step},
+};
 use crate::{
     Error, Root,
-    atomic::{Staged, nameless, temporary},
+    atomic::{self, nameless},
     entry::Entry,
 };
 
 /// A nameless file holds a descriptor, and a process may have as few as 256.
 const MAX_NAMELESS: usize = 128;
 
-/// One name that is about to change.
-struct Step<'t> {
-    name: &'t str,
-    path: PathBuf,
-    slot: &'t Slot,
-    staged: Option<Staged>,
-}
-
-/// One that has, with what it held before.
-struct Done<'t> {
-    name: &'t str,
-    path: PathBuf,
-    backup: Option<TempPath>,
-}
-
 /// Returns the folders that it made, outermost first.
 pub(super) fn commit(root: &Root, slots: &Slots) -> Result<Vec<PathBuf>, Error> {
     require_unchanged(root, slots)?;
-    let steps = stage(root, slots)?;
-    // Waiting for the disk took long enough for someone to have saved a file.
-    require_unchanged(root, slots)?;
-    take_all(steps)
+    if slots.values().all(|slot| slot.before == slot.after) {
+        return Ok(Vec::new());
+    }
+    let (journal, intent) = prepare(root, slots)?;
+    take_all(journal, intent)
 }
 
-fn take_all(steps: Vec<Step<'_>>) -> Result<Vec<PathBuf>, Error> {
-    // Freeing an old file takes far longer than a rename. Put off until the backups are gone, it
-    // no longer widens the moment in which a kill would leave them behind.
-    let mut pinned = Vec::new();
-    let (mut done, mut folders) = (Vec::new(), Vec::new());
-    let count = steps.len();
-    let outcome = steps.into_iter().try_for_each(|step| {
-        let (name, is_last) = (step.name, done.len() + 1 == count);
-        if done.len() < MAX_NAMELESS {
-            pinned.push(nameless::pin(&step.path));
+/// Does all that needs space or time, without touching any file.
+fn prepare(root: &Root, slots: &Slots) -> Result<(Journal, Intent), Error> {
+    let mut changes: Vec<_> = slots.iter().filter(|(_, slot)| slot.before != slot.after).collect();
+    // Removals go last, so that a kill during a move leaves the file twice rather than never.
+    changes.sort_by_key(|(_, slot)| (slot.after.is_none(), slot.before.is_some()));
+    let intent = intent_of(root, &changes);
+    let steps = || intent.steps.iter().zip(changes.iter().map(|(_, slot)| *slot));
+    let failed = |step: &Step, cause| Error::io(step.name.as_ref(), cause);
+
+    let mut written = Vec::new();
+    for (step, slot) in steps().take(MAX_NAMELESS) {
+        written.push(match &slot.after {
+            Some(Entry::File { bytes, attributes }) => {
+                atomic::write_nameless(folder_of(&step.aside), bytes, attributes.as_ref())
+                    .map_err(|cause| failed(step, cause))?
+            }
+            _ => None,
+        });
+    }
+    let journal = loop {
+        match Journal::create(root).map_err(failure)? {
+            Some(journal) => break journal,
+            None => drop(recover(root, true)?),
         }
-        let taken = step.take(is_last, &mut folders).map_err(|cause| match cause.kind() {
-            io::ErrorKind::AlreadyExists | io::ErrorKind::NotFound => changed(name),
-            _ => Error::io(name.as_ref(), cause),
-        })?;
-        done.push(taken);
-        Ok(())
+    };
+    let mut written = written.into_iter();
+    let ready = journal.record(root, &intent).map_err(failure).and_then(|()| {
+        let put = steps().try_for_each(|(step, slot)| {
+            put_aside(step, slot, written.next().flatten()).map_err(|cause| failed(step, cause))
+        });
+        // With one rename there is no half-way for a power cut to stop at.
+        let flushed = if intent.steps.len() > 1 { journal.flush() } else { Ok(()) };
+        // Waiting for the disk took long enough for someone to have saved a file.
+        require_unchanged(root, slots).and(put)?;
+        flushed.and_then(|()| journal.enter(Phase::Forward)).map_err(failure)
     });
-    match outcome {
-        Ok(()) => Ok(folders),
-        Err(cause) => {
-            let error = done.into_iter().rev().fold(cause, |cause, done| done.revert(cause));
-            remove_empty(&folders);
+    match ready {
+        Ok(()) => Ok((journal, intent)),
+        Err(error) => {
+            let _ = settle(journal, &intent);
             Err(error)
         }
     }
+}
+
+fn intent_of(root: &Root, changes: &[(&String, &Slot)]) -> Intent {
+    let id = RandomState::new().hash_one(std::process::id());
+    let (mut steps, mut folders) = (Vec::new(), BTreeSet::new());
+    for (number, (name, slot)) in changes.iter().enumerate() {
+        let path = root.path().join(name);
+        let mut folder = folder_of(&path);
+        while folder != root.path() && !folder.is_dir() {
+            folders.insert(folder.to_owned());
+            folder = folder_of(folder);
+        }
+        let aside = folder.join(format!("{ASIDE_PREFIX}{id:x}-{number}"));
+        let [before, after] = [&slot.before, &slot.after].map(|it| it.as_ref().map(Entry::digest));
+        steps.push(Step { name: (*name).clone(), path, aside, before, after });
+    }
+    Intent { steps, folders: folders.into_iter().collect() }
+}
+
+fn put_aside(step: &Step, slot: &Slot, written: Option<File>) -> io::Result<()> {
+    let write = |path: &Path, entry: &Entry| match entry {
+        Entry::File { bytes, attributes } => atomic::write_new(path, bytes, attributes.as_ref()),
+        Entry::Link(target) => atomic::symlink(target, path),
+    };
+    match (written, &slot.after) {
+        (Some(file), _) => nameless::link(&file, &step.new_file())?,
+        (None, Some(entry)) => write(&step.new_file(), entry)?,
+        // Its step moves the file aside.
+        (None, None) => return Ok(()),
+    }
+    // A second name needs no space and brings back the very same file. Failing that, a copy does.
+    slot.before.as_ref().map_or(Ok(()), |entry| {
+        fs::hard_link(&step.path, step.old_file()).or_else(|_| write(&step.old_file(), entry))
+    })
+}
+
+fn take_all(journal: Journal, intent: Intent) -> Result<Vec<PathBuf>, Error> {
+    for (done, step) in intent.steps.iter().enumerate() {
+        let Err(cause) = step.take() else { continue };
+        let cause = match cause.kind() {
+            io::ErrorKind::AlreadyExists | io::ErrorKind::NotFound => changed(&step.name),
+            _ => Error::io(step.name.as_ref(), cause),
+        };
+        if let Err((step, _)) = take_back(&journal, &intent, &intent.steps[..done]) {
+            let (path, backup) = (step.name.clone(), step.before.map(|_| step.old_file()));
+            return Err(Error::NotRestored { path, backup, cause: Box::new(cause) });
+        }
+        let _ = settle(journal, &intent);
+        return Err(cause);
+    }
+    // The commit has landed. If its journal cannot be removed now, the next commit says so.
+    let _ = settle(journal, &intent);
+    Ok(intent.folders)
 }
 
 pub(super) fn remove_empty(folders: &[PathBuf]) {
@@ -98,82 +160,6 @@ fn require_unchanged(root: &Root, slots: &Slots) -> Result<(), Error> {
     Ok(())
 }
 
-/// Does all that needs space or time, without touching any name.
-fn stage<'t>(root: &Root, slots: &'t Slots) -> Result<Vec<Step<'t>>, Error> {
-    let mut steps = Vec::new();
-    for (name, slot) in slots.iter().filter(|(_, slot)| slot.before != slot.after) {
-        let path = root.path().join(name);
-        let folder = path.ancestors().skip(1).find(|folder| folder.is_dir()).unwrap_or(root.path());
-        let write = |entry| match write_aside(folder, entry)? {
-            staged if steps.len() < MAX_NAMELESS => Ok(staged),
-            staged => staged.named(folder).map(Staged::Named),
-        };
-        let staged = slot.after.as_ref().map(write).transpose();
-        let staged = staged.map_err(|cause| Error::io(name.as_ref(), cause))?;
-        steps.push(Step { name, path, slot, staged });
-    }
-    // Removals go last, so that a kill during a move leaves the file twice rather than never.
-    steps.sort_by_key(|step| (step.slot.after.is_none(), step.slot.before.is_some()));
-    Ok(steps)
-}
-
-fn write_aside(folder: &Path, entry: &Entry) -> io::Result<Staged> {
-    match entry {
-        Entry::File { bytes, attributes } => Staged::file(folder, bytes, attributes.as_ref()),
-        Entry::Link(target) => Staged::link(folder, target),
-    }
-}
-
-impl<'t> Step<'t> {
-    /// The last step needs no backup, as nothing can fail after it.
-    fn take(self, is_last: bool, folders: &mut Vec<PathBuf>) -> io::Result<Done<'t>> {
-        let Self { name, path, slot, staged } = self;
-        let before = slot.before.as_ref();
-        let backup = before.filter(|_| !is_last).map(|entry| back_up(&path, entry)).transpose()?;
-        match staged {
-            Some(staged) if before.is_some() => staged.replace(&path)?,
-            Some(staged) => {
-                make_folders(folder_of(&path), folders)?;
-                staged.create(&path)?;
-            }
-            None => fs::remove_file(&path)?,
-        }
-        Ok(Done { name, path, backup })
-    }
-}
-
-impl Done<'_> {
-    /// Takes the step back because of `cause`, and returns the error to report.
-    fn revert(self, cause: Error) -> Error {
-        let backup = match self.backup.map(|backup| backup.persist(&self.path)) {
-            Some(Ok(())) => return cause,
-            Some(Err(failure)) => failure.path.keep().ok(),
-            None if fs::remove_file(&self.path).is_ok() => return cause,
-            None => None,
-        };
-        Error::NotRestored { path: self.name.to_owned(), backup, cause: Box::new(cause) }
-    }
-}
-
-/// A second name for the file needs no space and brings back the very same file. Where hard links
-/// cannot be had, a copy does.
-fn back_up(path: &Path, entry: &Entry) -> io::Result<TempPath> {
-    let folder = folder_of(path);
-    match temporary(folder, |name| fs::hard_link(path, name)) {
-        Ok(link) => Ok(link.into_temp_path()),
-        Err(_) => write_aside(folder, entry)?.named(folder),
-    }
-}
-
-fn make_folders(innermost: &Path, made: &mut Vec<PathBuf>) -> io::Result<()> {
-    let missing: Vec<_> = innermost.ancestors().take_while(|folder| !folder.is_dir()).collect();
-    for folder in missing.into_iter().rev() {
-        fs::create_dir(folder)?;
-        made.push(folder.to_owned());
-    }
-    Ok(())
-}
-
 fn folder_of(path: &Path) -> &Path {
     path.parent().unwrap_or(path)
 }
@@ -182,21 +168,57 @@ fn folder_of(path: &Path) -> &Path {
 mod tests {
     use super::*;
 
-    /// No caller can act between the last check and the renames, but another process can.
-    #[test]
-    fn a_late_failure_brings_back_replaced_and_removed_files() {
+    const OLD: [&str; 3] = ["a=old", "b=old", "c=old"];
+    const NEW: [&str; 3] = ["a=new", "b=new", "d/e=new"];
+
+    /// Its steps make `d/e`, replace `a` and `b`, and remove `c`.
+    fn prepared() -> (tempfile::TempDir, Root, Journal, Intent) {
         let folder = tempfile::tempdir().unwrap();
         let root = Root::new(folder.path()).unwrap();
-        for name in ["a", "b", "c"] {
-            fs::write(root.path().join(name), name).unwrap();
-        }
+        ["a", "b", "c"].iter().for_each(|name| fs::write(root.path().join(name), "old").unwrap());
         let mut files = root.transaction();
-        files.write("a", "new").and(files.remove("b")).and(files.remove("c")).unwrap();
-        let steps = stage(&root, &files.slots).unwrap();
-        fs::remove_file(root.path().join("c")).unwrap();
+        ["a", "b", "d/e"].iter().for_each(|name| files.write(name, "new").unwrap());
+        files.remove("c").unwrap();
+        let (journal, intent) = prepare(&root, &files.slots).unwrap();
+        (folder, root, journal, intent)
+    }
 
-        assert!(matches!(take_all(steps), Err(Error::Changed { path }) if path == "c"));
-        assert_eq!(root.files(), ["a", "b"]);
-        assert_eq!(root.read_text("a").unwrap().as_str(), "a");
+    fn contents(root: &Root) -> Vec<String> {
+        let shown = |name: &String| format!("{name}={}", root.read_text(name).unwrap().as_str());
+        root.files().iter().map(shown).collect()
+    }
+
+    /// No caller can act between the last check and the renames, but another process can.
+    #[test]
+    fn a_late_failure_brings_back_what_was_replaced() {
+        let (_folder, root, journal, intent) = prepared();
+        fs::remove_file(root.path().join("c")).unwrap();
+        assert!(matches!(take_all(journal, intent), Err(Error::Changed { path }) if path == "c"));
+        assert_eq!(contents(&root), OLD[..2]);
+    }
+
+    #[test]
+    fn a_commit_cut_off_at_any_step_ends_whole_and_spares_later_changes() {
+        for (taken, saved, expected) in [
+            (0, &[][..], OLD),
+            (1, &[], OLD),
+            (2, &[], OLD),
+            (3, &[], OLD),
+            (4, &[], NEW),
+            (2, &["a"], ["a=mine", "b=new", "d/e=new"]),
+            (2, &["b"], ["a=old", "b=mine", "c=old"]),
+            (2, &["a", "c"], ["a=mine", "b=old", "c=mine"]),
+        ] {
+            let (_folder, root, journal, intent) = prepared();
+            intent.steps[..taken].iter().for_each(|step| step.take().unwrap());
+            assert_eq!(root.recover().unwrap(), None, "its process is alive");
+            drop(journal);
+            saved.iter().for_each(|name| fs::write(root.path().join(name), "mine").unwrap());
+
+            let found = root.recover().unwrap().unwrap();
+            assert_eq!(contents(&root), expected);
+            assert_eq!(found.changed, saved);
+            assert_eq!(found.is_completed, root.path().join("d").exists());
+        }
     }
 }

@@ -1,6 +1,9 @@
 //! Changes to several files that land together or not at all.
 
 mod commit;
+mod journal;
+mod recover;
+mod step;
 
 use std::{
     collections::BTreeMap,
@@ -10,6 +13,8 @@ use std::{
     sync::Arc,
 };
 
+pub use self::recover::Interrupted;
+pub(crate) use self::recover::recover;
 use crate::{Error, Root, Text, entry::Entry, error::shown};
 
 /// Changes to the files of a [`Root`], held in memory until they are committed.
@@ -126,7 +131,7 @@ impl Transaction {
     /// Writes every change, or none.
     ///
     /// All new content is on the disk before the first file is replaced, and each is replaced by a
-    /// rename. A kill during those renames can leave some files old and others new, each of them whole.
+    /// rename. After a kill during those renames, [`Root::recover`] makes them all old or all new.
     ///
     /// # Errors
     /// [`Error::Changed`] if a file that was looked at is no longer as it was. After any error but
@@ -163,6 +168,7 @@ impl Transaction {
 
         let name = self.root.name_of(path);
         let name = name.ok_or_else(|| Error::io(given, io::ErrorKind::InvalidFilename.into()))?;
+        require_unreserved(&name, given)?;
         self.require_room(&name, given)?;
         Ok(match self.slots.entry(name) {
             Occupied(slot) => slot.into_mut(),
@@ -186,6 +192,14 @@ impl Transaction {
             return Err(Error::IsAFolder { path: shown(given) });
         }
         Ok(())
+    }
+}
+
+/// Whoever could write the journal could have any other file replaced by its recovery.
+pub(crate) fn require_unreserved(name: &str, given: &Path) -> Result<(), Error> {
+    match name.split('/').next().is_some_and(|first| first.eq_ignore_ascii_case(journal::NAME)) {
+        true => Err(Error::Reserved { path: shown(given) }),
+        false => Ok(()),
     }
 }
 

@@ -13,6 +13,7 @@ use jig_files::Root;
 use crate::{project, tree};
 
 const BIG: usize = 256 << 10;
+const WIDE: usize = 40;
 
 /// This test binary running [`child`] on `root`, from a shell that has run `setup`.
 fn child_after(setup: &str, task: &str, root: &Root) -> Command {
@@ -32,6 +33,8 @@ fn child() {
     let mut files = root.transaction();
     if task == "many" {
         (0..300).for_each(|name| files.write(format!("new/{name}"), "x").unwrap());
+    } else if task == "wide" {
+        (0..WIDE).for_each(|name| files.write(format!("{name:02}"), "new").unwrap());
     } else {
         files.write("a", "new").unwrap();
         files.write("new/c", "new").unwrap();
@@ -40,7 +43,7 @@ fn child() {
     let mut undo = files.commit().inspect_err(|error| eprintln!("{error}")).unwrap();
     eprintln!("committed");
     // Bounded, so that it ends even if its parent is gone.
-    for _ in 0..if task == "again" { 10_000 } else { 0 } {
+    for _ in 0..if task == "again" || task == "wide" { 10_000 } else { 0 } {
         undo = undo.apply().unwrap();
     }
 }
@@ -79,7 +82,7 @@ fn there_can_be_more_files_than_descriptors() {
 }
 
 #[test]
-fn a_kill_leaves_each_file_whole() {
+fn a_kill_leaves_each_file_whole_and_the_next_transaction_all_or_none() {
     for round in 0..20 {
         let (_outer, root) = project(&[("a", "old"), ("z", &"o".repeat(BIG))]);
         let mut command = child_after("true", "again", &root);
@@ -94,5 +97,59 @@ fn a_kill_leaves_each_file_whole() {
         assert!(["old", "new"].contains(&&*after["a"]));
         assert!(after.get("new/c").is_none_or(|content| content == "new"));
         assert!(after["z"] == "o".repeat(BIG) || after["z"] == "n".repeat(BIG));
+
+        drop(root.transaction());
+        let is_new = tree(root.path())["a"] == "new";
+        assert_eq!(root.files(), if is_new { &["a", "new/c", "z"][..] } else { &["a", "z"] });
+        assert_eq!(tree(root.path())["z"].starts_with('n'), is_new);
+    }
+}
+
+#[test]
+fn a_kill_amid_the_renames_is_recovered_from() {
+    let names: Vec<String> = (0..WIDE).map(|name| format!("{name:02}")).collect();
+    let is_mixed = |root: &Root| {
+        let read = |name| std::fs::read(root.path().join(name)).unwrap();
+        read(&names[0]) != read(&names[WIDE - 1])
+    };
+    // The renames are quick, so it may take many kills to land one among them.
+    for _ in 0..500 {
+        let files: Vec<_> = names.iter().map(|name| (&**name, "old")).collect();
+        let (_outer, root) = project(&files);
+        let mut child = child_after("true", "wide", &root);
+        let mut child = child.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+        while !is_mixed(&root) && child.try_wait().unwrap().is_none() {
+            thread::sleep(Duration::from_micros(50));
+        }
+        child.kill().unwrap();
+        child.wait().unwrap();
+        let was_mixed = is_mixed(&root);
+
+        let found = root.recover().unwrap();
+        let after = tree(root.path());
+        assert_eq!(root.files(), names);
+        assert!(names.iter().all(|name| after[name] == after["00"]));
+        if was_mixed {
+            return assert!(!found.unwrap().is_completed);
+        }
+    }
+    panic!("no kill landed amid the renames");
+}
+
+#[test]
+fn a_journal_that_is_not_ours_moves_nothing() {
+    for journal in [
+        "jig-journal 2\0",
+        "notes",
+        "jig-journal 1\0file - 1 ../a\0aside .jig-1\0forward\0",
+        "jig-journal 1\0file - 1 .git/config\0aside .jig-1\0forward\0",
+        "jig-journal 1\0file - 1 b\0aside a\0",
+    ] {
+        let (_outer, root) = project(&[("a.new", "mine"), (".jig-journal", journal)]);
+        let (before, mut files) = (tree(root.path()), root.transaction());
+        assert!(matches!(files.remove(".jig-journal"), Err(jig_files::Error::Reserved { .. })));
+        files.write("b", "new").unwrap();
+        assert!(matches!(files.commit(), Err(jig_files::Error::UnknownJournal)));
+        assert_eq!(tree(root.path()), before);
     }
 }

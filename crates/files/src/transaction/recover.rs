@@ -1,0 +1,69 @@
+//! Ending a commit that failed, or whose process died.
+
+use super::{
+    commit::remove_empty,
+    journal::{Intent, Journal, Phase, failure},
+    step::{Step, is_there},
+};
+use crate::{Error, Root};
+
+/// What [`Root::recover`] made of a commit that was cut off.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Interrupted {
+    /// Whether the commit was completed. If not, it was taken back.
+    pub is_completed: bool,
+    /// Its files that something else has changed since. They were left as they are.
+    pub changed: Vec<String>,
+}
+
+pub(crate) fn recover(root: &Root, waits: bool) -> Result<Option<Interrupted>, Error> {
+    let Some(journal) = Journal::abandoned(root, waits).map_err(failure)? else { return Ok(None) };
+    let (intent, phase) = journal.read(root)?;
+    if matches!(phase, Phase::Preparing | Phase::Settled) {
+        return settle(journal, &intent).map(|()| None);
+    }
+    let is_changed = |step: &&Step| !step.holds(step.before) && !step.holds(step.after);
+    let changed: Vec<&Step> = intent.steps.iter().filter(is_changed).collect();
+    // Nobody was told that the commit landed, so it goes back, unless it has been built upon.
+    let is_built_upon = !changed.is_empty() && changed.iter().all(|step| step.was_taken());
+    let is_completed =
+        phase == Phase::Forward && (is_built_upon || intent.steps.iter().all(Step::was_taken));
+    if is_completed {
+        let waiting = intent.steps.iter().filter(|it| !it.was_taken() && it.holds(it.before));
+        for step in waiting {
+            step.take().map_err(|cause| Error::Io { path: step.name.clone(), cause })?;
+        }
+    } else {
+        take_back(&journal, &intent, &intent.steps)
+            .map_err(|(step, cause)| Error::Io { path: step.name.clone(), cause })?;
+    }
+    let changed = changed.into_iter().map(|step| step.name.clone()).collect();
+    settle(journal, &intent).map(|()| Some(Interrupted { is_completed, changed }))
+}
+
+/// Takes back those of `steps` whose files are still as the commit left them. After a failure the
+/// journal must stay, for the next attempt.
+pub(super) fn take_back<'s>(
+    journal: &Journal,
+    intent: &Intent,
+    steps: &'s [Step],
+) -> Result<(), (&'s Step, std::io::Error)> {
+    // A full disk is no reason not to go back.
+    let _ = journal.enter(Phase::Back);
+    let can_go_back = |step: &&Step| {
+        (step.before.is_none() || is_there(&step.old_file())) && step.holds(step.after)
+    };
+    let failures: Vec<_> = (steps.iter().rev().filter(can_go_back))
+        .filter_map(|step| Some((step, step.take_back().err()?)))
+        .collect();
+    remove_empty(&intent.folders);
+    failures.into_iter().next().map_or(Ok(()), Err)
+}
+
+/// Removes all trace of a commit, the journal last.
+pub(super) fn settle(journal: Journal, intent: &Intent) -> Result<(), Error> {
+    let _ = journal.enter(Phase::Settled);
+    intent.steps.iter().for_each(Step::clear_aside);
+    journal.remove().map_err(failure)
+}
