@@ -2,6 +2,7 @@ use std::sync::OnceLock;
 
 use crate::errors::Checks;
 use crate::kinds::Kinds;
+use crate::overrun::Guarded;
 use crate::scopes::Scoping;
 use crate::{DefinitionKind, LanguageFn, Parse, Position, Role, Tree};
 
@@ -41,6 +42,7 @@ pub struct Language {
     pub(crate) positions: &'static [(Position, &'static str)],
     pub(crate) quirks: &'static Quirks,
     kinds: OnceLock<Kinds>,
+    guarded: OnceLock<Guarded>,
 }
 
 /// What a built-in language knows beyond its tables.
@@ -52,6 +54,8 @@ pub(crate) struct Quirks {
     pub(crate) is_test: fn(annotation: &str) -> bool,
     /// Whether a text would crash the grammar.
     pub(crate) is_hazard: fn(text: &str) -> bool,
+    /// For a text that would stall the grammar, one with the same code at the same offsets.
+    pub(crate) stand_in: fn(text: &str) -> Option<Vec<u8>>,
     /// Functions that load the module that their argument names.
     pub(crate) loaders: &'static str,
     /// Functions of one name may differ in their parameters.
@@ -66,6 +70,7 @@ impl Quirks {
         scoping: None,
         is_test: |_| false,
         is_hazard: |_| false,
+        stand_in: |_| None,
         loaders: "",
         overloads: false,
         repeatable: "",
@@ -89,6 +94,7 @@ impl Language {
             positions: &[],
             quirks: &Quirks::NONE,
             kinds: OnceLock::new(),
+            guarded: OnceLock::new(),
         }
     }
 
@@ -186,6 +192,10 @@ impl Language {
     /// Parses `text`, recovering from errors. `None` past the limits of [`Parse::new`].
     pub fn parse<'text>(&'static self, text: &'text str) -> Option<Tree<'text>> {
         Some(Parse::new(self, text)?.tree(text))
+    }
+
+    pub(crate) fn guarded(&self) -> &Guarded {
+        self.guarded.get_or_init(|| Guarded::new(self.grammar))
     }
 
     pub(crate) fn kinds(&self) -> &Kinds {

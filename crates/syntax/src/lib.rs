@@ -27,6 +27,7 @@ mod kinds;
 mod language;
 mod languages;
 mod literals;
+mod overrun;
 mod parse;
 mod paths;
 mod references;

@@ -28,12 +28,14 @@ pub struct Parse {
     language: &'static Language,
     inner: tree_sitter::Tree,
     len: usize,
+    /// The grammar was given other bytes than the text's, so no part of the tree can be reused.
+    is_of_stand_in: bool,
 }
 
 impl Parse {
     /// Parses `text`, recovering from errors. `None` if it is larger than 16 MiB, or if the parser
     /// is still at work after two seconds and four more for each megabyte, or if it is nested so
-    /// deeply that the grammar would crash.
+    /// deeply that the grammar's scanner cannot keep track.
     pub fn new(language: &'static Language, text: &str) -> Option<Self> {
         Self::run(language, text, None)
     }
@@ -72,20 +74,24 @@ impl Parse {
             return None;
         }
         let mut parser = Parser::new();
-        parser.set_language(&language.grammar.into()).ok()?;
+        let (guarded, stand_in) = (language.guarded(), (language.quirks.stand_in)(text));
+        parser.set_language(&guarded.grammar).ok()?;
         let deadline =
             Instant::now() + BASE_TIME + TIME_PER_BYTE * u32::try_from(text.len()).ok()?;
         let mut in_time = |_: &ParseState| {
-            if Instant::now() < deadline {
+            if Instant::now() < deadline && !guarded.has_overrun() {
                 ControlFlow::Continue(())
             } else {
                 ControlFlow::Break(())
             }
         };
-        let mut read = |at: usize, _| text.as_bytes().get(at..).unwrap_or_default();
+        let bytes = stand_in.as_deref().unwrap_or(text.as_bytes());
+        let reusable = reusable.filter(|_| stand_in.is_none());
+        let mut read = |at: usize, _| bytes.get(at..).unwrap_or_default();
         let options = ParseOptions::new().progress_callback(&mut in_time);
-        let inner = parser.parse_with_options(&mut read, reusable, Some(options))?;
-        Some(Self { language, inner, len: text.len() })
+        let inner =
+            guarded.run(|| parser.parse_with_options(&mut read, reusable, Some(options)))?;
+        Some(Self { language, inner, len: text.len(), is_of_stand_in: stand_in.is_some() })
     }
 
     fn edited(
@@ -94,7 +100,8 @@ impl Parse {
         new: &[u8],
         changes: impl IntoIterator<Item = (Range<usize>, usize)>,
     ) -> Option<tree_sitter::Tree> {
-        let mut tree = (old.len() == self.len).then(|| self.inner.clone())?;
+        let mut tree =
+            (old.len() == self.len && !self.is_of_stand_in).then(|| self.inner.clone())?;
         let (mut old_at, mut new_at, mut point) = (0, 0_usize, Point::default());
         for (range, len) in changes {
             let kept = old.get(old_at..range.start)?;

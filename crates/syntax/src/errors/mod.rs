@@ -40,6 +40,8 @@ pub enum SyntaxErrorKind {
     Delimiter,
     /// Lines do not fit together: Python's indentation, a Makefile's tabs, a repeated TOML key.
     Layout,
+    /// Only an old version of the language allows it, such as Python 2's `print x`.
+    Obsolete,
     /// The grammar refuses the text.
     Grammar,
     /// The grammar refuses the text, but it is known to refuse valid text like this: a C macro,
@@ -101,8 +103,8 @@ impl Findings {
 }
 
 impl Language {
-    /// The [`Delimiter`](SyntaxErrorKind::Delimiter) and [`Layout`](SyntaxErrorKind::Layout) errors
-    /// of `text`, found without parsing and in linear time.
+    /// The errors of `text` whose kinds come before [`Grammar`](SyntaxErrorKind::Grammar), found
+    /// without parsing and in linear time.
     pub fn scan(&self, text: &str) -> Vec<SyntaxError> {
         self.lexical_findings(text).located(text, 0)
     }

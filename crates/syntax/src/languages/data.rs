@@ -74,7 +74,6 @@ pub(super) static YAML: Language = Language::new("yaml", tree_sitter_yaml::LANGU
         (Role::Comment, "comment"),
     ])
     .with_quirks(&Quirks {
-        is_hazard: |text| crate::hazards::has_more_depths_than(120, text),
         checks: Checks {
             // The grammar counts lines in sixteen bits.
             misreads_text: |text| is_template(text) || text.lines().count() >= i16::MAX as usize,

@@ -82,7 +82,7 @@ pub(super) static PYTHON: Language = Language::new("python", tree_sitter_python:
             wildcards: &["import *", "globals()", "exec("],
             classes_hide: true,
         }),
-        is_hazard: |text| crate::hazards::has_more_depths_than(300, text),
+        stand_in: crate::hazards::without_comment_runs,
         // Python marks tests by the file they are in: `test_connection` may well be product code.
         ..Quirks::NONE
     });

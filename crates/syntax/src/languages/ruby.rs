@@ -46,4 +46,4 @@ pub(super) static RUBY: Language = Language::new("ruby", tree_sitter_ruby::LANGU
         (Position::Qualifier, "scope_resolution.scope"),
         (Position::Call, "call.method"),
     ])
-    .with_quirks(&Quirks { is_hazard: crate::hazards::has_runaway_heredocs, loaders: "require require_relative load", repeatable: "class module", ..Quirks::NONE });
+    .with_quirks(&Quirks { is_hazard: crate::hazards::has_long_heredoc_word, loaders: "require require_relative load", repeatable: "class module", ..Quirks::NONE });

@@ -35,16 +35,40 @@ fn a_text_that_would_crash_its_grammar_is_not_parsed() {
     let stairs = |steps: usize, line: &str| {
         (0..steps).map(|n| format!("{}{line}\n", " ".repeat(n))).collect::<String>()
     };
+    // Few distinct margins, but as many depths.
+    let continued = |n: usize| format!("{}if 'a':\n", " \\\n".repeat(n));
+    let dashes = |n: usize| format!("{}{}\n", " ".repeat(200 * n), "- ".repeat(100));
+    let nested = format!("{}<<AAA\nAAA\n{}", "\"#{".repeat(203), "}\"".repeat(203));
     for (name, usual, hazard) in [
+        ("python", (0..99).map(continued).collect(), (0..520).map(continued).collect()),
+        ("yaml", dashes(0), (0..3).map(dashes).collect()),
+        ("ruby", nested.replacen("\"#{", "", 1), nested.replace("AAA", "AAAA")),
         ("python", stairs(99, "if a:"), stairs(600, "if 'a':")),
         ("yaml", stairs(99, "a:"), stairs(300, "a:")),
         ("yaml", "- - a".to_owned(), "- ".repeat(300)),
         ("ruby", "a(<<~A)\nA\n".repeat(500), format!("a = <<\"{}", "b\n".repeat(150))),
-        ("ruby", "a << b\n".repeat(500), format!("a({})", "<<A, ".repeat(300))),
     ] {
         let language = Language::named(name).unwrap();
         assert!(language.parse(&usual).is_some() && language.parse(&hazard).is_none(), "{name}");
     }
+}
+
+#[test]
+fn any_number_of_open_heredocs_is_survived() {
+    let ruby = Language::named("ruby").unwrap();
+    let parsed = (1..=12).filter(|&length| {
+        ruby.parse(&format!("a({})", format!("<<{}, ", "A".repeat(length)).repeat(300))).is_some()
+    });
+    assert!((1..12).contains(&parsed.count()), "some lengths overrun, and some do not");
+}
+
+#[test]
+fn a_very_long_run_of_comments_hides_no_code() {
+    let comments = "# it's one of many\n".repeat(20_000);
+    let text = format!("a = 1\n{comments}b = \'\'\'\n{comments}# \'\'\'\ndef c(): pass\n");
+    let tree = parse("a.py", &text);
+    assert_eq!((tree.definitions().len(), tree.errors().len()), (3, 0));
+    assert_eq!(tree.definitions()[2].name, "c");
 }
 
 #[test]

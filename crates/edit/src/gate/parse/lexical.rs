@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 use std::hash::Hash;
 
-use jig_syntax::{Language, SyntaxError};
+use jig_syntax::{Language, SyntaxError, SyntaxErrorKind};
 
 use crate::gate::Subject;
 use crate::gate::mapping::{Side, lines_of, with_neighbours};
@@ -23,6 +23,12 @@ pub(super) fn introduced<'e>(
     let (mut gone, mut fresh): (Vec<_>, Vec<_>) =
         (before.iter().collect(), errors.iter().collect());
 
+    // A file in an old version of its language may go on in it.
+    let is_obsolete = |error: &SyntaxError| error.kind == SyntaxErrorKind::Obsolete;
+    if before.iter().any(is_obsolete) {
+        gone.retain(|error| !is_obsolete(error));
+        fresh.retain(|error| !is_obsolete(error));
+    }
     // The same error at the same character, or in the lines that replaced its own.
     cancel(&mut gone, &mut fresh, |side, error| {
         let place = side.trace(blocks, error.bytes.start);

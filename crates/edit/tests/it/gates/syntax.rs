@@ -7,6 +7,17 @@ fn check(path: &str, text: &str, change: [&str; 2], expected: Result<(), &str>) 
 }
 
 #[test]
+fn python_2_is_refused_unless_the_file_is_in_it() {
+    for new in ["print x", "print 'a', x", "exec x", "raise KeyError, x"] {
+        check("a.py", "x = 1\ny = 2\n", ["y = 2", new], Err("Python 2"));
+        check("a.py", "print 1\na\nb\nc\nd\ny = 2\n", ["y = 2", new], Ok(()));
+    }
+    for new in ["print (x)", "print = x", "print if x else y", "raise E(x, y)"] {
+        check("a.py", "x = 1\ny = 2\n", ["y = 2", new], Ok(()));
+    }
+}
+
+#[test]
 fn a_new_error_is_refused_in_each_language() {
     for (path, text, old, valid, broken) in [
         ("a.rs", "fn f() {\n    g(1);\n}\n", "g(1)", "g(2)", "g(1 2)"),

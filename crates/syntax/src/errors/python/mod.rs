@@ -137,6 +137,10 @@ impl<'text> Layout<'text, '_> {
             "break" | "continue" if !self.block.in_loop => {
                 self.fault(line.start, format!("`{keyword}` is outside any loop"));
             }
+            "print" | "exec" | "raise" if is_python_2(keyword, code) => {
+                let message = format!("this is Python 2's `{keyword}`: put the values in brackets");
+                self.findings.add(SyntaxErrorKind::Obsolete, line.start..line.start + 1, message);
+            }
             _ if is_unfinished(code) => {
                 self.fault(
                     line.start + code.len() - 1,
@@ -169,6 +173,17 @@ impl<'text> Layout<'text, '_> {
         }
         self.block.latest = (keyword, at);
     }
+}
+
+/// `print x`, `exec x` or `raise Error, x`.
+fn is_python_2(keyword: &str, code: &str) -> bool {
+    let rest = code.strip_prefix(keyword).unwrap_or("").trim_start_matches([' ', '\t']);
+    if keyword == "raise" {
+        let after_name = rest.trim_start_matches(|c: char| c.is_alphanumeric() || "_.".contains(c));
+        return after_name.starts_with(',');
+    }
+    rest.starts_with(['"', '\''])
+        || !matches!(first_word(rest), "" | "if" | "in" | "is" | "not" | "and" | "or")
 }
 
 /// Whether a line ends in an operator. The grammar would take the next line for its operand.
