@@ -46,6 +46,7 @@ enum Fault {
     Syntax,
     Placeholder,
     Emptied,
+    AlreadyApplied,
     UndefinedName,
     RemovedDefinition,
     DuplicateDefinition,
@@ -54,6 +55,13 @@ enum Fault {
 
 pub(crate) fn apply(arguments: ApplyArguments, terminal: &Terminal) -> Result<ExitCode, Failure> {
     let root = Root::new(&arguments.root).map_err(Failure::usage)?;
+    if let Some(cut) = root.recover().map_err(Failure::usage)? {
+        let fate = if cut.is_completed { "completed" } else { "taken back" };
+        terminal.warn(&format!("an earlier edit was cut off, and has been {fate}"));
+        for path in &cut.changed {
+            terminal.warn(&format!("`{path}` has changed since that edit, and stays as it is"));
+        }
+    }
     let workspace = Workspace::new(root).with_gates(arguments.gates());
     let preview = read_reply(arguments.file.as_deref())?.and_then(|reply| {
         workspace.preview(&reply.assume_path(arguments.path.as_deref().unwrap_or("")))
@@ -88,6 +96,7 @@ impl ApplyArguments {
                 Fault::Syntax => ObjectionKind::Syntax,
                 Fault::Placeholder => ObjectionKind::Placeholder,
                 Fault::Emptied => ObjectionKind::Emptied,
+                Fault::AlreadyApplied => ObjectionKind::AlreadyApplied,
                 Fault::UndefinedName => ObjectionKind::UndefinedName,
                 Fault::RemovedDefinition => ObjectionKind::RemovedDefinition,
                 Fault::DuplicateDefinition => ObjectionKind::DuplicateDefinition,

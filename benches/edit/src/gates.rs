@@ -9,15 +9,17 @@ use jig_syntax::{Language, Parse};
 
 use crate::{apply, header, new_text, race, sample};
 
+const COLUMNS: [&str; 6] = [
+    "File",
+    "Gates",
+    "One parse, ms",
+    "Edit, parses",
+    "On an open document",
+    "A bare reparse of the line",
+];
+
 pub fn run() {
-    header(&[
-        "File",
-        "Gates",
-        "One parse, ms",
-        "Edit, parses",
-        "On an open document",
-        "A bare reparse of the line",
-    ]);
+    header(&COLUMNS);
     for lines in [1_000, 10_000] {
         let n = lines / sample::UNIT_LINES * 7 / 10;
         let python = format!("            total += item.price * rate_{n}\n");
@@ -28,17 +30,39 @@ pub fn run() {
             ("functions.rs", sample::rust(lines), rust.clone()),
             ("real.rs", sample::real_rust(lines, n), rust),
         ] {
-            for (name, gates) in
-                [("parse", Gates::none().refuse(ParseGate)), ("default", Gates::default())]
-            {
-                let [parse, cold, open, bare] = measure(path, &text, &old, &gates);
-                let [cold, open, bare] = [cold, open, bare].map(|time| time / parse);
-                let lines = text.lines().count();
-                println!(
-                    "| {path}, {lines} lines | {name} | {parse:.2} | {cold:.2} | {open:.3} | {bare:.3} |"
-                );
-            }
+            print_rows(path, &text, &old);
         }
+    }
+}
+
+/// The same for Python files of your own, each edited at a `return` seven tenths of the way down.
+pub fn run_on(paths: &str) {
+    header(&COLUMNS);
+    for path in paths.split(',') {
+        let text = std::fs::read_to_string(path).expect(path);
+        let mut lines: Vec<&str> = text.split_inclusive('\n').collect();
+        let is_simple = |at: &usize| {
+            lines[*at]
+                .trim()
+                .strip_prefix("return ")
+                .is_some_and(|it| it.chars().all(char::is_alphanumeric))
+        };
+        let at = (lines.len() * 7 / 10..lines.len()).find(is_simple).expect("a `return NAME`");
+        let old = lines[at].replace("return ", "return item.price * ");
+        lines[at] = &old;
+        print_rows(path.rsplit('/').next().unwrap(), &lines.concat(), &old);
+    }
+}
+
+fn print_rows(path: &str, text: &str, old: &str) {
+    for (name, gates) in [("parse", Gates::none().refuse(ParseGate)), ("default", Gates::default())]
+    {
+        let [parse, cold, open, bare] = measure(path, text, old, &gates);
+        let [cold, open, bare] = [cold, open, bare].map(|time| time / parse);
+        let lines = text.lines().count();
+        println!(
+            "| {path}, {lines} lines | {name} | {parse:.2} | {cold:.2} | {open:.3} | {bare:.3} |"
+        );
     }
 }
 

@@ -19,6 +19,21 @@ const CASES: &[(&str, Case)] = &[
     ("One inexact hunk, default gates", |lines| one_hunk(lines, Gates::default())),
     ("A hunk every 100 lines", |lines| many_hunks(lines, Gates::none())),
     ("A hunk every 100 lines, default gates", |lines| many_hunks(lines, Gates::default())),
+    ("A JSON replacement every 20 lines", |lines| {
+        let (mut calls, mut expected) = (Vec::new(), String::new());
+        for n in 0..lines / UNIT_LINES {
+            let (old, new) = (format!("price * rate_{n}"), format!("cost * rate_{n}"));
+            let call = format!(r#"{{"path": "big.py", "old": "{old}", "new": "{new}"}}"#);
+            calls.extend((n % 2 == 0).then_some(call));
+            expected += &sample::python_unit(n).replacen(&old, &new, 1 - n % 2);
+        }
+        success(format!("[{}]", calls.join(",")), sample::python(lines), expected, Gates::none())
+    }),
+    ("Nothing but comments, default gates", |lines| {
+        let comments = "# A line of a long licence.\n".repeat(lines);
+        let [text, expected] = [1, 2].map(|value| format!("a = 0\n{comments}b = {value}\n"));
+        success(search_replace("big.py", "b = 1\n", "b = 2\n"), text, expected, Gates::default())
+    }),
     ("A miss", |lines| {
         let rows = sample::discount_rows(70).replace("item.price *", "item.cost *");
         refusal(sample::unified("big.py", 703, &rows), sample::python(lines), is_miss)

@@ -28,19 +28,20 @@ fn main() -> ExitCode {
             ["process", jig, ..] => process::run(jig),
             ["peer", ..] => peer::run(),
             ["gates", ..] => gates::run(),
+            ["python", paths, ..] => gates::run_on(paths),
             ["growth", ..] => growth::run(),
             ["limits", ..] => limits::run(),
             ["case", name, lines, ..] => growth::run_case(name, lines),
             [] if !arguments.is_empty() => return ExitCode::SUCCESS,
             _ => {
                 eprintln!(
-                    "usage: [process JIG] [peer] [gates] [growth] [limits] [case NAME LINES]"
+                    "usage: [process JIG] [peer] [gates] [python FILE,...] [growth] [limits] [case NAME LINES]"
                 );
                 return ExitCode::from(2);
             }
         }
         rest = match rest[0] {
-            "process" => &rest[2..],
+            "process" | "python" => &rest[2..],
             "case" => &rest[3..],
             _ => &rest[1..],
         };

@@ -21,6 +21,12 @@ pub(crate) enum Family {
     Unknown,
 }
 
+/// Whether a file's strings mean the same in single and in double quotes.
+pub(crate) fn has_twin_quotes(path: &str) -> bool {
+    Family::of(path) == Family::JavaScript
+        || [".py", ".pyi", ".lua"].iter().any(|it| path.ends_with(it))
+}
+
 impl Family {
     pub(crate) fn of(path: &str) -> Self {
         let name = path.rsplit('/').next().unwrap_or(path).to_ascii_lowercase();

@@ -70,6 +70,8 @@ pub(crate) struct Diff {
     pub(crate) is_counted: bool,
     /// The rows' own line endings are meant.
     pub(crate) has_endings: bool,
+    /// If it fits where its numbers say, it is not checked for having been made before.
+    pub(crate) may_repeat: bool,
     /// The scopes are a diff's heading: a guess, which only chooses among repeats.
     pub(crate) has_heading: bool,
     pub(crate) at_end: bool,
@@ -194,6 +196,22 @@ impl Hunk {
 
     pub(crate) fn diff(&self) -> Option<&Diff> {
         if let Body::Diff(diff) = &self.body { Some(diff) } else { None }
+    }
+
+    /// The old text, if it is to be looked for to the letter.
+    pub(crate) fn old_text(&self) -> Option<&str> {
+        match &self.body {
+            Body::Sides { old, form: Form::Text, .. } if !old.trim().is_empty() => Some(old),
+            _ => None,
+        }
+    }
+
+    /// The hunk, to be made even if it seems to have been made before.
+    pub(crate) fn repeatable(mut self) -> Self {
+        if let Body::Diff(diff) = &mut self.body {
+            diff.may_repeat = diff.is_counted;
+        }
+        self
     }
 
     /// Whether it treats carriage returns as text, as a program's diff does.

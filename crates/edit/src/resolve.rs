@@ -115,8 +115,12 @@ impl<'a> Resolver<'a> {
     fn pass(&self, hunks: &[Hunk], from: usize) -> Result<Pass, Error> {
         let (mut splices, mut recovered) = (Vec::new(), Vec::new());
         let mut done = from;
+        // Later passes often place only a few hunks.
+        if from == 0 {
+            self.source()?.expect(hunks.iter().filter_map(Hunk::old_text));
+        }
         for hunk in &hunks[from..] {
-            match self.search(hunk, done + 1)?.write() {
+            match (Search { is_alone: hunks.len() == 1, ..self.search(hunk, done + 1)? }).write() {
                 Ok(Written { splices: more, recovered: also }) => {
                     splices.extend(more.into_iter().map(|splice| (done + 1, splice)));
                     recovered.extend(also);
@@ -136,7 +140,7 @@ impl<'a> Resolver<'a> {
     }
 
     fn search<'s>(&'s self, hunk: &'s Hunk, number: usize) -> Result<Search<'s, 'a>, Error> {
-        Ok(Search { source: self.source()?, outline: &self.outline, hunk, number })
+        Ok(Search { source: self.source()?, outline: &self.outline, hunk, number, is_alone: false })
     }
 }
 

@@ -1,9 +1,13 @@
 //! The text before an edit, indexed by line. Lines count from 0 here.
 
+mod occurrences;
+mod starts;
+
 use std::cell::{Cell, OnceCell};
 use std::collections::HashMap;
 use std::ops::Range;
 
+use self::starts::Starts;
 use crate::family::Family;
 use crate::text::{BOM, is_blank, key_using};
 use crate::view::quote_lines;
@@ -15,8 +19,13 @@ const SCANS_BEFORE_SORTING: usize = 16;
 pub(crate) struct Source<'a> {
     pub(crate) text: &'a str,
     pub(crate) family: Family,
-    /// Where each line starts, and then the end of the text. A byte order mark is in no line.
-    starts: Vec<usize>,
+    /// Strings mean the same in single and in double quotes.
+    pub(crate) has_twin_quotes: bool,
+    starts: Starts<'a>,
+    probes: Cell<usize>,
+    expected: OnceCell<HashMap<String, Vec<usize>>>,
+    has_carriage_returns: OnceCell<bool>,
+    has_lone_feeds: OnceCell<bool>,
     filled: OnceCell<Filled>,
     strings: OnceCell<Strings>,
     /// The style last worked out, and for which stretch of lines.
@@ -34,18 +43,35 @@ pub(crate) struct Filled {
 impl<'a> Source<'a> {
     pub(crate) fn new(path: &str, text: &'a str) -> Self {
         let first = if text.starts_with(BOM) { BOM.len_utf8() } else { 0 };
-        let mut starts = Vec::with_capacity(text.len() / 32 + 2);
-        starts.push(first);
-        starts.extend(memchr::memchr_iter(b'\n', text.as_bytes()).map(|newline| newline + 1));
-        if starts.last() != Some(&text.len()) {
-            starts.push(text.len());
+        Self {
+            text,
+            family: Family::of(path),
+            has_twin_quotes: crate::family::has_twin_quotes(path),
+            starts: Starts::new(text.as_bytes(), first),
+            probes: Cell::new(0),
+            expected: OnceCell::new(),
+            has_carriage_returns: OnceCell::new(),
+            has_lone_feeds: OnceCell::new(),
+            filled: OnceCell::new(),
+            strings: OnceCell::new(),
+            style: Cell::new(None),
         }
-        let (filled, strings) = (OnceCell::new(), OnceCell::new());
-        Self { text, family: Family::of(path), starts, filled, strings, style: Cell::new(None) }
     }
 
     pub(crate) fn len(&self) -> usize {
-        self.starts.len() - 1
+        self.starts.lines
+    }
+
+    pub(crate) fn has_carriage_returns(&self) -> bool {
+        *self
+            .has_carriage_returns
+            .get_or_init(|| memchr::memchr(b'\r', self.text.as_bytes()).is_some())
+    }
+
+    /// Whether some line ends with LF, rather than CRLF.
+    pub(crate) fn has_lone_feeds(&self) -> bool {
+        let mut feeds = memchr::memchr_iter(b'\n', self.text.as_bytes());
+        *self.has_lone_feeds.get_or_init(|| feeds.any(|at| !self.text[..at].ends_with('\r')))
     }
 
     /// The line without its ending, or nothing past the last line.
@@ -69,7 +95,7 @@ impl<'a> Source<'a> {
     }
 
     pub(crate) fn start(&self, line: usize) -> usize {
-        self.starts[line.min(self.len())]
+        self.starts.of(line)
     }
 
     /// The bytes of whole lines, endings included.
@@ -78,8 +104,7 @@ impl<'a> Source<'a> {
     }
 
     pub(crate) fn line_at(&self, offset: usize) -> usize {
-        let after = self.starts[..self.len()].partition_point(|&start| start <= offset);
-        after.saturating_sub(1)
+        self.starts.line_at(offset)
     }
 
     /// The nearest line above `line` that is not blank.
@@ -94,6 +119,7 @@ impl<'a> Source<'a> {
 
     pub(crate) fn filled(&self) -> &Filled {
         self.filled.get_or_init(|| {
+            self.starts.list_all();
             let (mut lines, mut keys) =
                 (Vec::with_capacity(self.len()), Vec::with_capacity(self.len()));
             let mut buffer = Vec::new();
@@ -109,6 +135,7 @@ impl<'a> Source<'a> {
     }
 
     pub(crate) fn strings(&self) -> &Strings {
+        self.starts.list_all();
         self.strings.get_or_init(|| Strings::of(self))
     }
 

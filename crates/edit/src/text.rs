@@ -41,17 +41,11 @@ pub(crate) fn key(line: &str) -> u32 {
 
 /// [`key`], with a buffer to reuse from line to line.
 pub(crate) fn key_using(line: &str, buffer: &mut Vec<u8>) -> u32 {
-    let inked = if line.is_ascii() { String::new() } else { ink(line).collect() };
-    let bytes = if line.is_ascii() { line.as_bytes().trim_ascii_start() } else { inked.as_bytes() };
-    if buffer.len() < bytes.len() + 8 {
-        buffer.resize(bytes.len() + 8, 0);
-    }
-    // Packing the ink takes no branch, and lets it be hashed a word at a time.
-    let (packed, mut length) = (buffer.as_mut_slice(), 0);
-    for &byte in bytes {
-        packed[length] = byte;
-        length += usize::from(byte > b' ');
-    }
+    let length = match pack(line.as_bytes(), buffer) {
+        (length, true) => length,
+        (_, false) => pack(ink(line).collect::<String>().as_bytes(), buffer).0,
+    };
+    let packed = buffer.as_mut_slice();
     if length == 0 {
         return u32::from(!is_blank(line));
     }
@@ -61,6 +55,33 @@ pub(crate) fn key_using(line: &str, buffer: &mut Vec<u8>) -> u32 {
         (hash.rotate_left(29) ^ u64::from_le_bytes(*word)).wrapping_mul(0x9E37_79B9_7F4A_7C15)
     });
     ((hash >> 32) as u32).max(1)
+}
+
+/// Copies the bytes that are above a space to the start of `buffer`, with room for a word after
+/// them, so that they can be hashed a word at a time. Tells how many, and whether all are ASCII.
+fn pack(bytes: &[u8], buffer: &mut Vec<u8>) -> (usize, bool) {
+    const SPACES: [u8; 8] = [b' '; 8];
+    if buffer.len() < bytes.len() + 16 {
+        buffer.resize(bytes.len() + 16, 0);
+    }
+    let (words, rest) = bytes.as_chunks::<8>();
+    let (mut length, mut bits) = (0, 0);
+    for word in words.iter().skip_while(|word| **word == SPACES) {
+        bits |= u64::from_le_bytes(*word);
+        // Within a room of known size, this takes neither a branch nor a check of bounds.
+        let (room, mut filled) = (&mut buffer[length..length + 8], 0);
+        for &byte in word {
+            room[filled % 8] = byte;
+            filled += usize::from(byte > b' ');
+        }
+        length += filled;
+    }
+    for &byte in rest {
+        bits |= u64::from(byte);
+        buffer[length] = byte;
+        length += usize::from(byte > b' ');
+    }
+    (length, bits & u64::from_le_bytes([0x80; 8]) == 0)
 }
 
 /// Whether two lines differ at most in white space and typography.

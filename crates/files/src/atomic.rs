@@ -30,8 +30,10 @@ pub fn write_atomic(path: impl AsRef<Path>, bytes: &[u8]) -> io::Result<()> {
         None => write_new(name, bytes, attributes.as_ref()),
     });
     // tempfile appends the absolute temporary name to an error, which means nothing to the reader.
-    let aside = aside
-        .map_err(|error| if error.raw_os_error().is_some() { error } else { error.kind().into() })?;
+    let aside =
+        aside.map_err(
+            |error| if error.raw_os_error().is_some() { error } else { error.kind().into() },
+        )?;
     aside.into_temp_path().persist(path).map_err(|failure| failure.error)
 }
 

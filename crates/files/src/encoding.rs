@@ -36,7 +36,7 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<(String, Encoding), TextError> {
         [0xFF, 0xFE, 0, 0, ..] | [0, 0, 0xFE, 0xFF, ..] => Err(TextError::Unsupported("UTF-32")),
         [0xFF, 0xFE, body @ ..] => Ok((utf16(body, u16::from_le_bytes)?, Encoding::Utf16Le)),
         [0xFE, 0xFF, body @ ..] => Ok((utf16(body, u16::from_be_bytes)?, Encoding::Utf16Be)),
-        _ if bytes.contains(&0) => Err(why_not_text(bytes)),
+        _ if memchr::memchr(0, bytes).is_some() => Err(why_not_text(bytes)),
         _ => {
             let body = bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes);
             let bom = body.len() < bytes.len();

@@ -64,7 +64,9 @@ impl Entry {
     pub(crate) fn has_digest(self, digest: u128) -> bool {
         self.digest() == digest
             || match self {
-                Self::File { bytes, .. } => Self::File { bytes, attributes: None }.digest() == digest,
+                Self::File { bytes, .. } => {
+                    Self::File { bytes, attributes: None }.digest() == digest
+                }
                 Self::Link(_) => false,
             }
     }

@@ -11,6 +11,7 @@ use crate::text::{alike, is_blank, key, splits_token};
 
 /// Less text than this may be in a file by chance.
 const TELLING_LETTERS: usize = 8;
+const MAX_SHIFT: usize = 64;
 
 impl Search<'_, '_> {
     pub(super) fn refuse_if_applied(self, places: &[Found]) -> Result<(), Error> {
@@ -73,6 +74,9 @@ impl Search<'_, '_> {
         let extra = new.len().checked_sub(spans.len()).filter(|&extra| extra > 0)?;
         let is_exact = is_at_hint && self.hunk.diff().is_some_and(|diff| diff.is_counted);
         if is_exact {
+            if self.hunk.diff().is_some_and(|diff| diff.may_repeat) {
+                return None;
+            }
             // A program's diff may lengthen a run of equal lines.
             let old: HashSet<&str> =
                 rows.iter().filter(|row| row.is_old()).map(|row| row.text.as_str()).collect();
@@ -82,8 +86,9 @@ impl Search<'_, '_> {
         }
         let leading = rows.iter().take_while(|row| !row.is_anchor());
         let leading = leading.filter(|row| !is_blank(&row.text)).count();
-        let shifts = if is_exact { [0; 3] } else { [0, leading, extra] };
-        let there = shifts.into_iter().find_map(|shift| {
+        // The new lines may be above the old ones, below them, or both.
+        let shifts = (0..=extra.min(MAX_SHIFT)).chain([leading, extra]);
+        let there = shifts.take(if is_exact { 1 } else { usize::MAX }).find_map(|shift| {
             let first = (0..shift).try_fold(lines.start, |line, _| self.source.above(line))?;
             self.holds(first, &new).filter(|there| there.end >= lines.end)
         })?;

@@ -1,9 +1,12 @@
 //! The text most like an anchor that missed. It is only ever shown, never edited.
 
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, BinaryHeap};
+
 use super::Search;
 use crate::Error;
 use crate::row::Row;
-use crate::text::alike;
+use crate::text::{alike, key};
 use crate::view::clipped;
 
 /// Every place is compared on this many of the anchor's lines, which keeps a miss linear.
@@ -15,6 +18,8 @@ const MAX_COMPARED_LINES: usize = 64;
 const MAX_COMPARED_BYTES: usize = 96;
 /// Below this mean similarity, in thousandths, a suggestion would mislead.
 const MIN_SIMILARITY: u32 = 450;
+/// Above this, no other place is looked for.
+const CLEAR_SIMILARITY: u32 = 850;
 /// A long anchor is shown from this many lines above its first difference.
 const LEAD_IN: usize = 10;
 
@@ -50,29 +55,52 @@ impl Search<'_, '_> {
         let filled = &self.source.filled().lines;
         let ours: Vec<Bigrams> =
             quoted.iter().take(MAX_COMPARED_LINES).map(|line| Bigrams::of(line)).collect();
+        let similarity = |start: usize| {
+            let theirs = filled[start..].iter().map(|&line| Bigrams::of(self.source.line(line)));
+            let total: u32 = ours.iter().zip(theirs).map(|(ours, theirs)| ours.dice(&theirs)).sum();
+            total / ours.len().max(1) as u32
+        };
+        let hint = self.hint().unwrap_or(0);
+        let best = |starts: Vec<usize>, least: u32| {
+            let scored = starts.into_iter().map(|start| (similarity(start), start));
+            let rank =
+                |&(score, start): &(u32, usize)| (Reverse(score), filled[start].abs_diff(hint));
+            scored.min_by_key(rank).filter(|(score, _)| *score >= least).map(|(_, start)| start)
+        };
+        best(self.beside_rare_lines(quoted), CLEAR_SIMILARITY)
+            .or_else(|| best(self.roughly_similar(quoted, &ours), MIN_SIMILARITY))
+    }
+
+    /// The places where some quoted line is exactly, of those lines that have few.
+    fn beside_rare_lines(self, quoted: &[&str]) -> Vec<usize> {
+        let keys: Vec<u32> = quoted.iter().take(MAX_COMPARED_LINES).map(|line| key(line)).collect();
+        let places = self.source.filled().places(&keys);
+        let rare =
+            keys.iter().map(|key| &places[key]).enumerate().filter(|it| it.1.len() <= FINALISTS);
+        let starts =
+            rare.flat_map(|(row, found)| found.iter().filter_map(move |at| at.checked_sub(row)));
+        Vec::from_iter(starts.collect::<BTreeSet<_>>())
+    }
+
+    /// The best few places, by a glance at every line.
+    fn roughly_similar(self, quoted: &[&str], ours: &[Bigrams]) -> Vec<usize> {
         // The line with the most in it, from each part of the anchor.
         let part = ours.len().div_ceil(PROBES).max(1);
         let richest =
             |from: usize| (from..ours.len().min(from + part)).max_by_key(|&at| ours[at].count);
         let probes: Vec<usize> = (0..ours.len()).step_by(part).filter_map(richest).collect();
 
-        let scores = self.rough_scores(quoted, &probes);
-        let hint = self.hint().unwrap_or(0);
-        let rank =
-            |score: u32, start: usize| (std::cmp::Reverse(score), filled[start].abs_diff(hint));
-        let mut starts: Vec<usize> = (0..filled.len()).collect();
-        if starts.len() > FINALISTS {
-            starts.select_nth_unstable_by_key(FINALISTS, |&start| rank(scores[start], start));
-            starts.truncate(FINALISTS);
+        let (filled, hint) = (&self.source.filled().lines, self.hint().unwrap_or(0));
+        let mut best = BinaryHeap::with_capacity(FINALISTS);
+        for (start, score) in self.rough_scores(quoted, &probes).into_iter().enumerate() {
+            let rank = (Reverse(score), filled[start].abs_diff(hint), start);
+            if best.len() < FINALISTS {
+                best.push(rank);
+            } else if let Some(mut worst) = best.peek_mut().filter(|worst| rank < **worst) {
+                *worst = rank;
+            }
         }
-        let similarity = |start: usize| {
-            let theirs = filled[start..].iter().map(|&line| Bigrams::of(self.source.line(line)));
-            let total: u32 = ours.iter().zip(theirs).map(|(ours, theirs)| ours.dice(&theirs)).sum();
-            total / ours.len().max(1) as u32
-        };
-        let finalists = starts.into_iter().map(|start| (similarity(start), start));
-        let (score, start) = finalists.min_by_key(|&(score, start)| rank(score, start))?;
-        (score >= MIN_SIMILARITY).then_some(start)
+        best.into_sorted_vec().into_iter().map(|(.., start)| start).collect()
     }
 
     /// For each place, how like the `probes` its lines are. One look-up counts a pair of bytes for

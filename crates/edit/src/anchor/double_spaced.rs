@@ -1,7 +1,7 @@
 //! A hunk that has gained a blank line after each of its own, as when CRLF is converted twice.
 
 use super::reading::{sides, with_body};
-use super::{Match, Search};
+use super::{Found, Match, Search};
 use crate::hunk::{Body, Diff, Form, joined};
 use crate::text::is_blank;
 use crate::{Hunk, Recovery};
@@ -18,6 +18,11 @@ impl Search<'_, '_> {
             - old.iter().position(|it| !is_blank(it))?;
         (quoted >= MIN_LINES).then_some(())?;
         let mut found = Search { hunk: &hunk, ..self }.find().ok()?;
+        // The file may have the lines a second time, spaced just as they were quoted.
+        let is_spaced = |place: &Found| self.lines_of(place).len() > quoted;
+        if self.find_lines().ok()?.is_some_and(|places| places.iter().any(is_spaced)) {
+            return None;
+        }
         found.reading.recovered.push(Recovery::BlankLines);
         found.places.iter().all(|place| self.lines_of(place).len() == quoted).then_some(found)
     }

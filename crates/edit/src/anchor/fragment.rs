@@ -114,9 +114,8 @@ impl Search<'_, '_> {
 
     /// Every occurrence that cuts through no name, number, operator, indentation or line ending.
     fn occurrences(self, old: &str) -> Vec<Range<usize>> {
-        let text = self.source.text;
         let mut hits = self.occurrences_of_bytes(old);
-        if old.contains('\n') && memchr::memchr(b'\r', text.as_bytes()).is_some() {
+        if old.contains('\n') && self.source.has_carriage_returns() {
             hits.extend(self.occurrences_of_bytes(&old.replace('\n', "\r\n")));
             hits.sort_unstable_by_key(|hit| hit.start);
         }
@@ -136,6 +135,11 @@ impl Search<'_, '_> {
                 };
             !splits_ending && !splits_indent && !splits_token(source.text, at)
         };
+        if let Some(starts) = source.known_offsets(old) {
+            let hits = starts.iter().map(|&start| start..start + old.len());
+            let is_clean = |hit: &Range<usize>| is_clean_cut(hit.start) && is_clean_cut(hit.end);
+            return hits.filter(|hit| hit.start >= source.start(0)).filter(is_clean).collect();
+        }
         let (finder, mut hits) = (Finder::new(old), Vec::new());
         let find = |from: usize| Some(from + finder.find(bytes.get(from..)?)?);
         let (mut next, mut previous) = (find(source.start(0)), None);
@@ -183,6 +187,16 @@ impl Search<'_, '_> {
     /// A hit that starts at a line's first word is treated as whole lines, so that the lines it
     /// adds are indented and the lines it deletes leave nothing behind.
     fn widen(self, hit: Range<usize>, old: &str, new: &str) -> Found {
+        // A line break that starts both sides stays, and the lines after it are whole.
+        if let (Some(old), Some(new)) = (old.strip_prefix('\n'), new.strip_prefix('\n'))
+            && [old, new].iter().all(|side| !is_blank(side) && !side.starts_with('\n'))
+        {
+            let start = self.source.start(self.source.line_at(hit.start) + 1);
+            let lines = Some(self.widen(start..hit.end, old, new));
+            return lines
+                .filter(|it| matches!(it, Found::Lines(_)))
+                .unwrap_or(Found::Fragment(hit));
+        }
         let (before, after) = self.rest_of_lines(&hit);
         let last_piece = old.rsplit('\n').next().unwrap_or(old);
         let ends_in_indent = !last_piece.is_empty() && is_blank(last_piece);

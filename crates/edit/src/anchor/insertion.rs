@@ -31,9 +31,12 @@ impl Search<'_, '_> {
             added.iter().zip(start..).all(is_same)
         };
         let before_end = at.checked_sub(added.len()).filter(|_| self.hunk.near.is_none());
-        // A program's diff may lengthen a run of short lines.
+        // A program's diff may repeat short lines, or lengthen a run.
         let letters = |text: &&str| text.chars().filter(|c| c.is_alphanumeric()).count();
-        let is_telling = added.iter().map(letters).max() > Some(if is_counted { 2 } else { 0 });
+        let may_repeat = self.hunk.diff().is_some_and(|diff| diff.may_repeat)
+            || (is_counted && at.checked_sub(added.len()).is_some_and(is_at));
+        let is_telling =
+            !may_repeat && added.iter().map(letters).max() > Some(if is_counted { 2 } else { 0 });
         if let Some(start) =
             [at].into_iter().chain(before_end).find(|&start| is_telling && is_at(start))
         {
@@ -43,6 +46,7 @@ impl Search<'_, '_> {
         let mut own =
             (0..source.len()).map(|line| source.line(line)).filter(|line| line.trim().len() > 6);
         if at == 0
+            && !may_repeat
             && own
                 .next()
                 .zip(own.next_back())

@@ -25,11 +25,15 @@ impl Search<'_, '_> {
             return Ok(Some(vec![Found::Lines(Placed { rows, spans, recovered: Vec::new() })]));
         }
         let (anchors, blanks_below) = anchors_of(&rows);
-        let filled = self.source.filled();
-        let keys: Vec<u32> = anchors.iter().map(|anchor| key(&anchor.row.text)).collect();
-        let hits = filled.find(&keys);
-        let lines_of = |hit: usize| &filled.lines[hit..hit + anchors.len()];
-        let is_repetitive = hits.len() * anchors.len() > PASSES * filled.lines.len() + (1 << 16);
+        let quoted: Vec<&str> = anchors.iter().map(|anchor| anchor.row.text.as_str()).collect();
+        let keys: Vec<u32> = quoted.iter().map(|text| key(text)).collect();
+        let probed = self.source.probe(&quoted, &keys).map(|places| places.concat());
+        let (filled, hits): (&[usize], Vec<usize>) = match &probed {
+            Some(lines) => (lines, (0..lines.len()).step_by(anchors.len()).collect()),
+            None => (&self.source.filled().lines, self.source.filled().find(&keys)),
+        };
+        let lines_of = |hit: usize| &filled[hit..hit + anchors.len()];
+        let is_repetitive = hits.len() * anchors.len() > PASSES * filled.len() + (1 << 16);
 
         let mut candidates = Vec::new();
         for &hit in &hits {

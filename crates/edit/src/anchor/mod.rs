@@ -16,8 +16,11 @@ mod gutter;
 mod insertion;
 mod likeness;
 mod lines;
+mod margins;
+mod merged;
 mod named_text;
 mod reading;
+mod requoted;
 mod restated;
 
 use std::ops::Range;
@@ -36,6 +39,8 @@ pub(crate) struct Search<'s, 'a> {
     pub(crate) hunk: &'s Hunk,
     /// What messages call the hunk.
     pub(crate) number: usize,
+    /// No other hunk changes this text.
+    pub(crate) is_alone: bool,
 }
 
 #[derive(Default)]
@@ -73,6 +78,13 @@ struct Match {
 
 impl Search<'_, '_> {
     pub(crate) fn write(self) -> Result<Written, Error> {
+        match self.write_whole() {
+            Err(missing @ Error::NotFound { .. }) => self.write_in_parts().ok_or(missing),
+            written => written,
+        }
+    }
+
+    fn write_whole(self) -> Result<Written, Error> {
         match &self.hunk.body {
             Body::Definition { name, place, text } => {
                 return self.write_definition(name, *place, text);
@@ -102,6 +114,7 @@ impl Search<'_, '_> {
             let more = match place {
                 Found::Fragment(bytes) => search.write_fragment(bytes)?,
                 Found::Lines(placed) => {
+                    let placed = search.with_one_margin(placed);
                     search.refuse_if_sign_is_lost(&placed)?;
                     search.refuse_if_restated(&placed)?;
                     write::lines(search, &search.with_context_marked(placed))?
@@ -131,6 +144,23 @@ impl Search<'_, '_> {
                 return Ok(Match { reading: readings.swap_remove(at), places });
             }
         }
+        // A miss quotes the model's own characters back to it.
+        let is_as_typed = |it: &reading::Reading| !it.recovered.contains(&Recovery::Typography);
+        let plainest = readings.iter().rposition(is_as_typed).unwrap_or(0);
+        let requoted = readings.iter().filter_map(|reading| {
+            let search = Search { hunk: &reading.hunk, ..self };
+            let hunk = search.requoted()?;
+            // Changing the quotes may be the very edit, and have been made.
+            search.refuse_if_only_new_is_there(&search.rows()).ok()?;
+            let recovered = [reading.recovered.as_slice(), &[Recovery::Typography]].concat();
+            Some(reading::Reading { hunk, recovered })
+        });
+        for reading in requoted.collect::<Vec<_>>() {
+            if let Some(places) = (Search { hunk: &reading.hunk, ..self }).find_lines()? {
+                return Ok(Match { reading, places });
+            }
+            readings.push(reading);
+        }
         for at in 0..readings.len() {
             let search = Search { hunk: &readings[at].hunk, ..self };
             let rows = search.rows();
@@ -140,8 +170,7 @@ impl Search<'_, '_> {
                 return Ok(Match { reading: readings.swap_remove(at), places });
             }
         }
-        let plainest = readings.last().map_or(self.hunk, |reading| &reading.hunk);
-        Err(Search { hunk: plainest, ..self }.not_found())
+        Err(Search { hunk: &readings[plainest].hunk, ..self }.not_found())
     }
 
     fn find_strictly(self) -> Result<Option<Vec<Found>>, Error> {

@@ -3,6 +3,8 @@
 //! A file may really hold text that looks like a gutter or an escape, so the hunk as it stands is
 //! always the first reading.
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::gutter::{without_gutters, without_new_gutters};
 use super::{Match, Search};
 use crate::family::Family;
@@ -50,7 +52,9 @@ pub(super) fn of(hunk: &Hunk, family: Family) -> Vec<Reading> {
             first.recovered.extend(recovery);
         }
     }
-    let undos: [(Undo, _); 5] = [
+    let undos: [(Undo, _); 7] = [
+        (composed, Recovery::Typography),
+        (decomposed, Recovery::Typography),
         (unescaped, Recovery::Escaping),
         (without_entities, Recovery::Escaping),
         (without_fences, Recovery::Markup),
@@ -135,6 +139,23 @@ fn without_sign_spaces(hunk: &Hunk) -> Option<Hunk> {
     map_lines(hunk, |line, is_old| {
         line.strip_prefix(' ').filter(|_| !is_old).unwrap_or(line).to_owned()
     })
+}
+
+/// Accents that were sent apart from their letters, as macOS and some tokenizers give them.
+fn composed(hunk: &Hunk) -> Option<Hunk> {
+    sides(hunk).0.iter().find(|line| !line.is_ascii() && !unicode_normalization::is_nfc(line))?;
+    map_lines(hunk, |line, _| line.nfc().collect())
+}
+
+/// For a file that has them apart. New lines are written as they were sent.
+fn decomposed(hunk: &Hunk) -> Option<Hunk> {
+    let old = sides(hunk).0;
+    old.iter().find(|line| !line.is_ascii())?;
+    let old: std::collections::HashSet<&str> = old.into_iter().collect();
+    map_lines(
+        hunk,
+        |line, _| if old.contains(line) { line.nfd().collect() } else { line.to_owned() },
+    )
 }
 
 fn unescaped(hunk: &Hunk) -> Option<Hunk> {

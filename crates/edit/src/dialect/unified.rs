@@ -7,7 +7,7 @@ use super::diff_rows::{self, Header, tag_of};
 use super::lines::Lines;
 use super::{Block, Cursor, Dialect, paths};
 use crate::family::Family;
-use crate::hunk::Diff;
+use crate::hunk::{Body, Diff};
 use crate::row::Tag;
 use crate::{Action, Error, Hunk, Operation};
 
@@ -97,6 +97,7 @@ impl Dialect for UnifiedDiff {
                 .extend(Some(header.heading.to_owned()).filter(|heading| !heading.is_empty()));
             hunks.push(hunk);
         }
+        share_endings(&mut hunks);
         if first.starts_with("```") {
             lines.next_if(|line| line.starts_with("```"));
         }
@@ -106,6 +107,17 @@ impl Dialect for UnifiedDiff {
         } else {
             Block::complete(lines.offset, operations)
         }))
+    }
+}
+
+/// A diff that shows a CRLF in one hunk means the LF in another.
+fn share_endings(hunks: &mut [Hunk]) {
+    if hunks.iter().filter_map(Hunk::diff).any(|diff| diff.has_endings) {
+        for hunk in hunks {
+            if let Body::Diff(diff) = &mut hunk.body {
+                diff.has_endings = diff.is_counted;
+            }
+        }
     }
 }
 

@@ -22,6 +22,9 @@ pub enum ObjectionKind {
     Placeholder,
     /// Nothing is left of the file.
     Emptied,
+    /// A diff that is right in every number, and adds lines that are there already. Any other edit
+    /// that has been made is refused whatever the gates allow.
+    AlreadyApplied,
     /// A name that nothing defines or imports.
     UndefinedName,
     /// A definition or import is gone, and the file still uses it.

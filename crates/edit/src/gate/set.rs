@@ -27,7 +27,9 @@ pub struct Passed {
 impl Default for Gates {
     fn default() -> Self {
         // A placeholder often breaks the syntax too, and is the more useful thing to be told.
-        let gates = Self::none().refuse(super::EmptyGate).refuse(super::PlaceholderGate);
+        let gates = Self { allowed: Vec::new(), ..Self::none() }
+            .refuse(super::EmptyGate)
+            .refuse(super::PlaceholderGate);
         #[cfg(feature = "syntax")]
         let gates = (gates.refuse(super::ParseGate).warn(super::UndefinedGate))
             .warn(super::RemovalGate)
@@ -40,7 +42,11 @@ impl Default for Gates {
 impl Gates {
     /// No gate at all: every edit passes.
     pub fn none() -> Self {
-        Self { refusing: Vec::new(), warning: Vec::new(), allowed: Vec::new() }
+        Self {
+            refusing: Vec::new(),
+            warning: Vec::new(),
+            allowed: vec![ObjectionKind::AlreadyApplied],
+        }
     }
 
     /// The default gates, all of them refusing.
@@ -69,6 +75,10 @@ impl Gates {
     pub fn allow(mut self, kind: ObjectionKind) -> Self {
         self.allowed.push(kind);
         self
+    }
+
+    pub(crate) fn allows(&self, kind: ObjectionKind) -> bool {
+        self.allowed.contains(&kind)
     }
 
     /// Runs the refusing gates in the order in which they were added, and then the others.

@@ -37,17 +37,22 @@ pub(super) struct Drafts<'f> {
     drafts: Vec<Draft>,
     by_path: HashMap<String, usize>,
     listed: Option<Vec<String>>,
+    may_repeat: bool,
 }
 
 impl<'f> Drafts<'f> {
-    pub(super) fn new(files: &'f mut dyn Files) -> Self {
-        Self { files, drafts: Vec::new(), by_path: HashMap::new(), listed: None }
+    pub(super) fn new(files: &'f mut dyn Files, may_repeat: bool) -> Self {
+        Self { files, drafts: Vec::new(), by_path: HashMap::new(), listed: None, may_repeat }
     }
 
     pub(super) fn run(mut self, operations: &[Operation]) -> Result<Vec<FileEdit>, Error> {
         let edited = operations.iter().filter(|operation| operation.action.hunk().is_some());
         let edited: std::collections::HashSet<&str> = edited.map(|it| it.path.as_str()).collect();
         for Operation { path, action } in operations {
+            let repeatable =
+                action.hunk().filter(|_| self.may_repeat).cloned().map(Hunk::repeatable);
+            let repeatable = repeatable.map(Action::Edit);
+            let action = repeatable.as_ref().unwrap_or(action);
             let at =
                 self.open(path, matches!(action, Action::Delete { .. } | Action::Rename { .. }))?;
             match action {

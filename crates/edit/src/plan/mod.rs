@@ -9,7 +9,7 @@ use std::fmt;
 
 use self::draft::Drafts;
 pub use self::files::Files;
-use crate::gate::{Gates, Objection, Subject};
+use crate::gate::{Gates, Objection, ObjectionKind, Subject};
 use crate::{Edit, Error, Recovery, Reply, limits};
 
 /// Works out what `reply` does to `files`, and has `gates` judge each new text. Nothing is written.
@@ -29,7 +29,8 @@ use crate::{Edit, Error, Recovery, Reply, limits};
 /// The first refusal, for any file. There is no partial plan.
 pub fn plan(reply: &Reply, files: &mut dyn Files, gates: &Gates) -> Result<Plan, Error> {
     limits::check(reply.operations().len(), limits::OPERATIONS, "edits in the reply")?;
-    let mut edits = Drafts::new(files).run(reply.operations())?;
+    let mut edits =
+        Drafts::new(files, gates.allows(ObjectionKind::AlreadyApplied)).run(reply.operations())?;
     if edits.is_empty() {
         return Err(if reply.operations().is_empty() { Error::NoEdit } else { Error::NoChange });
     }

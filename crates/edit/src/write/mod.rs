@@ -3,17 +3,20 @@
 mod indent;
 mod join;
 mod layout;
+mod nesting;
+mod review;
 mod shape;
 mod strings;
 mod style;
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 pub(crate) use self::join::{Splice, join};
 pub(crate) use self::strings::Strings;
 pub(crate) use self::style::Style;
 use crate::anchor::{Placed, Search, Written};
-use crate::hunk::Form;
+use crate::hunk::{Diff, Form};
 use crate::row::{Row, Tag};
 use crate::text::{indent_of, is_blank, same_words};
 use crate::{Change, Error, Recovery};
@@ -112,7 +115,12 @@ pub(crate) fn steps(
         let line = &source.text[source.bytes(step.line..step.line + 1)];
         step.tag == Tag::Add || !line.ends_with('\n') || step.is_crlf == line.ends_with("\r\n")
     };
-    let has_endings = diff.is_some_and(|diff| diff.has_endings) && steps.iter().all(is_right);
+    // A diff of LF alone says nothing of a file that has only CRLF.
+    let states_endings = |diff: &Diff| {
+        diff.has_endings
+            || (diff.is_counted && !steps.iter().any(|it| it.is_crlf) && source.has_lone_feeds())
+    };
+    let has_endings = diff.is_some_and(states_endings) && steps.iter().all(is_right);
 
     // Quotes that the model curled in copying a line, it curled in rewriting it too.
     let is_curled = |step: &Step<'_>| {
@@ -121,6 +129,14 @@ pub(crate) fn steps(
             && !source.line(step.line).contains(CURLY)
     };
     let straightens = source.family.is_code() && steps.iter().any(is_curled);
+
+    // A line that only seemed to change, as its two copies were indented differently, stays as it is.
+    let misquoted = steps.iter().filter(|step| step.tag == Tag::Remove).filter_map(|step| {
+        let (quoted, actual) = (step.quoted?.trim_start(), source.line(step.line));
+        (quoted != actual.trim_start() && !quoted.is_empty())
+            .then(|| (format!("{}{quoted}", indent_of(actual)), actual))
+    });
+    let misquoted: HashMap<String, &str> = misquoted.filter(|_| diff.is_none()).collect();
 
     let mut runs: Vec<Run> = Vec::new();
     let mut recovered = Vec::new();
@@ -134,6 +150,7 @@ pub(crate) fn steps(
         } else if let Some(text) = fitted.next() {
             let is_moved = Some(&*text) != step.quoted && search.hunk.form() == Form::Lines;
             recovered.extend((is_moved && recovered.is_empty()).then_some(Recovery::Indentation));
+            let text = misquoted.get(&text).map_or(text, |actual| (*actual).to_owned());
             let straight =
                 straightens.then(|| text.replace(['“', '”'], "\"").replace(['‘', '’'], "'"));
             added.push((straight.unwrap_or(text), step.is_crlf));

@@ -77,6 +77,11 @@ impl Reader {
     }
 
     pub(super) fn read(&mut self, line: &str) {
+        self.read_code(line, |_| {});
+    }
+
+    /// Also passes on the pieces of the line that are code, with a `"` for each string.
+    pub(super) fn read_code(&mut self, line: &str, mut code: impl FnMut(&str)) {
         if let Open::Document(word) = &self.open {
             if line.trim().trim_end_matches([';', ',', ')']) == word {
                 self.open = Open::Nothing;
@@ -86,11 +91,15 @@ impl Reader {
         let (mut rest, mut document) = (line.trim(), None);
         while !rest.is_empty() {
             rest = match &self.open {
-                Open::Remark(closer) => self.after(rest, closer.clone(), false),
+                Open::Remark(closer) => {
+                    code(if closer == "*/" { "" } else { "\"" });
+                    self.after(rest, closer.clone(), false)
+                }
                 Open::Quotes { closer, has_escapes } => {
+                    code("\"");
                     self.after(rest, closer.clone(), *has_escapes)
                 }
-                _ => self.code(rest, line.trim(), &mut document),
+                _ => self.code(rest, line.trim(), &mut document, &mut code),
             };
         }
         if let Open::Quotes { closer, has_escapes: true } = &self.open {
@@ -127,12 +136,20 @@ impl Reader {
     }
 
     /// Reads up to and past the next thing that opens.
-    fn code<'l>(&mut self, text: &'l str, line: &str, document: &mut Option<String>) -> &'l str {
+    fn code<'l>(
+        &mut self,
+        text: &'l str,
+        line: &str,
+        document: &mut Option<String>,
+        code: &mut impl FnMut(&str),
+    ) -> &'l str {
         use Family::{C, Go, Java, JavaScript, Lua, Php, Python, Rust, Shell};
         let Some(at) = text.find(['"', '\'', '`', '#', '/', '<', '[', '-', '{', '}']) else {
+            code(text);
             return "";
         };
         let (before, rest) = text.split_at(at);
+        code(before);
         let quotes =
             |closer: &str, has_escapes| Open::Quotes { closer: closer.to_owned(), has_escapes };
         let has_block_comments = self.family.comment_markers().contains(&"/*");
@@ -178,12 +195,19 @@ impl Reader {
                 (Open::Nothing, 2)
             }
             // A character literal may be a quote, and a lifetime opens nothing.
-            (Rust, [b'\'', b'"', b'\'', ..]) => (Open::Nothing, 3),
+            (Rust, [b'\'', b'"' | b'(' | b')' | b'[' | b']' | b'{' | b'}', b'\'', ..]) => {
+                (Open::Nothing, 3)
+            }
             (Rust, [b'\'', b'\\', b'"', b'\'', ..]) => (Open::Nothing, 4),
             (Rust, [b'\'', ..]) => (Open::Nothing, 1),
             (_, [b'"' | b'\'', ..]) => (quotes(&rest[..1], true), 1),
             _ => (Open::Nothing, 1),
         };
+        code(match open {
+            Open::Nothing if !rest.starts_with('\'') => &rest[..length],
+            Open::Remark(_) if rest.starts_with('/') => "",
+            _ => "\"",
+        });
         self.open = open;
         &rest[length..]
     }

@@ -19,6 +19,8 @@ pub(crate) struct Style {
     pub(super) step: usize,
     /// Some lines are indented, and all of them in the same kind.
     pub(super) is_uniform: bool,
+    /// Few are in the other kind, as continued lines and those of strings may be.
+    pub(super) is_nearly_uniform: bool,
 }
 
 impl Style {
@@ -57,7 +59,12 @@ impl Style {
         };
         // The last of equals wins, so the likeliest goes last.
         let step = [8, 3, 2, 4].into_iter().max_by_key(|&step| steps[step]).filter(|_| !has_tabs);
-        Self { has_tabs, step: step.unwrap_or(TAB), is_uniform: (tabs == 0) != (spaces == 0) }
+        Self {
+            has_tabs,
+            step: step.unwrap_or(TAB),
+            is_uniform: (tabs == 0) != (spaces == 0),
+            is_nearly_uniform: 4 * tabs.min(spaces) < tabs.max(spaces),
+        }
     }
 
     pub(super) fn indent(self, levels: usize, alignment: usize) -> String {

@@ -1,9 +1,10 @@
 //! Replies that fit as they stand, and would then write something that was not meant.
 
 use jig_edit::Hunk;
+use jig_edit::gate::{Gates, ObjectionKind};
 use serde_json::json;
 
-use crate::{check, check_at, check_reply, swap};
+use crate::{applied, check, check_at, check_reply, owned, swap};
 
 const SHOP: &str = "def buy():\n    return 1\n\ndef sell():\n    return 2\n\ndef lend():\n    return 3\n\n\
                     def rest():\n    return 4\n";
@@ -123,6 +124,7 @@ fn a_double_spaced_hunk_is_read_as_the_file_is_spaced() {
     let hunk = swap("a\n\nb\n\nc", "a\n\nx\n\ny\n\nc");
     check("a\nb\nc\n", &hunk, Ok("a\nx\ny\nc\n"));
     check("a\n\nb\n\nc\n", &hunk, Ok("a\n\nx\n\ny\n\nc\n"));
+    check("a\nb\nc\na\n\nb\n\nc\n", &hunk, Ok("a\nb\nc\na\n\nx\n\ny\n\nc\n"));
 }
 
 #[test]
@@ -139,7 +141,68 @@ fn a_miss_names_a_cause_that_cannot_be_seen() {
         &swap("first one\nsecond", "x"),
         Err("carriage returns"),
     );
-    check("th\u{E9} vert chaud\n", &swap("the\u{301} vert chaud", "x"), Err("normal form"));
+    let mixed = "th\u{E9} vert, cafe\u{301} noir\n";
+    check(mixed, &swap("th\u{E9} vert, caf\u{E9} noir", "x"), Err("normal form"));
+}
+
+#[test]
+fn accents_may_be_in_the_other_normal_form() {
+    check("un th\u{E9}\n", &swap("the\u{301}", "cafe\u{301}"), Ok("un caf\u{E9}\n"));
+    check("un the\u{301}\nb\n", &swap("th\u{E9}\nb", "th\u{E9}\nc"), Ok("un the\u{301}\nc\n"));
+}
+
+#[test]
+fn a_removed_string_may_be_in_the_other_quotes_if_its_value_is_the_same() {
+    let hunk = swap("a = \"x\"", "a = 1");
+    check_at("a.py", "a = 'x'\n", &hunk, Ok("a = 1\n"));
+    check_at("a.py", "a = 'X'\n", &hunk, Err("not in the file"));
+    check_at("a.sh", "a = 'x'\n", &hunk, Err("not in the file"));
+    check_at("a.py", "a = \"'x'\"\n", &swap("a = '\"x\"'", "a = 1"), Err("not in the file"));
+    check_at("a.py", "s = \"\"\"\na = 'x'\n\"\"\"\n", &hunk, Err("not in the file"));
+    check_at("a.js", "a = /'x'/\n", &swap("a = /\"x\"/", "a = 1"), Err("not in the file"));
+    let restyled = swap("weather = 'rainy'", "weather = \"rainy\"");
+    check_at("a.py", "weather = \"rainy\"\n", &restyled, Err("already"));
+}
+
+#[test]
+fn hunks_may_run_together_if_each_has_its_own_context() {
+    let text = "first_line = 1\nsecond_line = 2\nx = 0\ny = 0\nthird_line = 3\nfourth_line = 4\n";
+    let (one, two) =
+        ("-first_line = 1\n+a = 1\n second_line = 2\n", " third_line = 3\n-fourth_line = 4\n");
+    let diff = |rows: String| format!("--- a/a.py\n+++ b/a.py\n@@\n{rows}");
+    let expected = "a = 1\nsecond_line = 2\nx = 0\ny = 0\nthird_line = 3\n";
+    check_reply(&[("a.py", text)], &diff(format!("{one}{two}")), Ok(&[("a.py", expected)]));
+    for rows in [format!("{one}{}", two.replace('4', "5")), format!("{one}-fourth_line = 4\n")] {
+        check_reply(&[("a.py", text)], &diff(rows), Err("not in the file"));
+    }
+}
+
+#[test]
+fn lines_added_on_both_sides_are_not_added_again() {
+    let (old, new) = ("keep_this()", "above()\nabove_too()\nkeep_this()\nbelow()");
+    let hunk = [Hunk::lines(&[old, "x()"], &[new.replace(old, "y()\nkeep_this()\nx()")])];
+    check("above()\nabove_too()\ny()\nkeep_this()\nx()\nbelow()\n", &hunk, Err("already"));
+}
+
+#[test]
+fn an_exact_diff_repeats_lines_only_within_a_run_or_by_leave() {
+    let diff =
+        |after: usize| format!("--- a/a\n+++ b/a\n@@ -{after},0 +{} @@\n+again\n", after + 1);
+    let (text, longer) = ([("a", "again\nagain\n")], [("a", "again\nagain\nagain\n")]);
+    check_reply(&text, &diff(1), Ok(&longer));
+    check_reply(&text, &diff(0), Err("already"));
+    let gates = Gates::default().allow(ObjectionKind::AlreadyApplied);
+    assert_eq!(applied(owned(&text), &diff(0), &gates), Ok(owned(&longer)));
+}
+
+#[test]
+fn many_replacements_are_found_as_each_would_be() {
+    let text: String = (0..100).map(|n| format!("a = f({n}) + 1\r\nb = 2\r\n")).collect();
+    let hunk = |n| Hunk::replace(format!("{n}) + 1\nb"), format!("{n}) + 3\nc"));
+    let mut hunks: Vec<Hunk> = (0..100).map(hunk).collect();
+    check(&text, &hunks, Ok(&text.replace("1\r\nb", "3\r\nc")));
+    hunks.insert(0, Hunk::replace("= 2", "= 4"));
+    check(&text, &hunks, Err("100"));
 }
 
 #[test]

@@ -4,6 +4,7 @@
 mod anchoring;
 #[cfg(feature = "syntax")]
 mod definitions;
+mod depths;
 mod dialects;
 mod doubts;
 mod editor;

@@ -19,7 +19,7 @@ fn text(max_pieces: usize) -> impl Strategy<Value = String> {
 fn file() -> impl Strategy<Value = String> {
     let lines = [
         "a", "a", "b", "", " ", "  a", "\tb", "-- a", "++ b", "- c", "@@", "```", "\\ x", "é’",
-        "1|a",
+        "1|a", "again()", "again()", "other(1)",
     ];
     let line = (select(lines.to_vec()), select(vec!["\n", "\n", "\n", "\r\n"]));
     (prop::collection::vec(line, 0..16), select(vec!["", "", "a", "z"])).prop_map(
@@ -88,11 +88,13 @@ proptest! {
     #[test]
     fn a_diff_of_any_two_texts_applies_exactly(old in file(), new in file(), context in 0..4usize) {
         prop_assume!(old != new);
-        // With no line around it, an added line cannot show that its LF is meant.
-        let context = context.max(usize::from(old.contains('\r')));
         let diff = similar::TextDiff::from_lines(&old, &new);
         let theirs = diff.unified_diff().context_radius(context).header("a/f", "b/f").to_string();
         for diff in [Edit::between(&old, &new).diff("f"), theirs] {
+            // A model writes this very diff for a file of CRLF alone, and means no LF by it.
+            let is_all_crlf = old.contains("\r\n") && !old.replace("\r\n", "").contains('\n');
+            let takes_crlf = is_all_crlf && !diff.contains('\r');
+            let new = if takes_crlf { new.replace("\r\n", "\n").replace('\n', "\r\n") } else { new.clone() };
             let result = applied(owned(&[("f", &old)]), &diff, &Gates::none());
             prop_assert_eq!(result, Ok(owned(&[("f", &new)])), "{}", diff);
         }

@@ -43,6 +43,14 @@ impl Gate for PlaceholderGate {
                 let gained = gained.filter(|line| !removed.contains(line) && read(line).is_none());
                 (lost.filter(|line| !added.contains(line)).count(), gained.count())
             });
+            let loses_comments = LazyCell::new(|| {
+                let comments = |text, side: fn(&Block) -> &std::ops::Range<usize>| {
+                    let near = lines(text, nearby(blocks, index).iter().map(side));
+                    near.filter(|line| is_comment(line) && line.contains(char::is_alphanumeric))
+                        .count()
+                };
+                comments(old, |it| &it.old_bytes) > comments(new, |it| &it.new_bytes)
+            });
             let mut end = block.new_bytes.start;
             for (number, line) in (block.new_lines.start + 1..)
                 .zip(new[block.new_bytes.clone()].split_inclusive('\n'))
@@ -58,6 +66,8 @@ impl Gate for PlaceholderGate {
                     Reading::Bare => {
                         lost >= gained + LINES_BEHIND_AN_ELLIPSIS && !note.is_real_ellipsis()
                     }
+                    Reading::Certain if *loses_comments => true,
+                    Reading::Likely if line.contains("...") && *loses_comments => true,
                     Reading::Likely => {
                         lost > gained || lost > 2 && !is_prose && note.stands_alone()
                     }

@@ -4,14 +4,15 @@
 //! lines are meant as written. Otherwise every rule that explains the pairs is tried, and the one
 //! whose result looks most like well-indented code is used. A tie is a refusal.
 
+mod flat;
 mod marks;
-mod new_side;
 mod rules;
 mod theories;
 
 use std::collections::HashMap;
 
 use super::Step;
+use super::review::reviewed;
 use super::shape::{self, Alignment, FLAW, Shaped};
 use super::style::Style;
 use crate::Hunk;
@@ -20,10 +21,9 @@ use crate::family::Family;
 use crate::hunk::Form;
 use crate::row::Tag;
 use crate::source::Source;
-use crate::text::{closes, indent_of, is_blank, opens_block, starts_definition};
+use crate::text::{closes, indent_of, is_blank, starts_definition};
 
 /// A line of the hunk that is not blank.
-#[derive(Clone)]
 struct Item<'t> {
     tag: Tag,
     step: usize,
@@ -86,7 +86,29 @@ pub(super) fn fit(
     steps: &[Step<'_>],
     depth: Option<&str>,
 ) -> Option<Vec<String>> {
-    let (source, form) = (search.source, search.hunk.form());
+    let items = items(search.source, steps, depth);
+    let form = search.hunk.form();
+    if depth.is_some() || is_a_programs(search, steps) {
+        return translated(search, steps, items, depth);
+    }
+    let has_slipped =
+        search.source.family.is_code() && has_slipped(&items, search.source.family, form);
+    let lines = translated(search, steps, items, depth)?;
+    if form == Form::Counted {
+        return (!has_slipped).then_some(lines);
+    }
+    reviewed(search, steps, lines.clone()).filter(|reviewed| !has_slipped || *reviewed != lines)
+}
+
+/// Whether the hunk is right in its counts, its number and every character that it quotes.
+fn is_a_programs(search: Search<'_, '_>, steps: &[Step<'_>]) -> bool {
+    let mut old = steps.iter().filter(|step| step.tag != Tag::Add);
+    search.hunk.diff().is_some_and(|diff| diff.is_counted)
+        && search.hint() == steps.first().map(|step| step.line)
+        && old.all(|step| step.quoted == Some(search.source.line(step.line)))
+}
+
+fn items<'t>(source: &Source<'t>, steps: &[Step<'t>], depth: Option<&'t str>) -> Vec<Item<'t>> {
     let mut items: Vec<Item<'_>> = Vec::with_capacity(steps.len() + 1);
     for (step, &Step { tag, line, quoted, .. }) in steps.iter().enumerate() {
         let Some(text) = quoted.filter(|text| !is_blank(text)) else { continue };
@@ -105,25 +127,16 @@ pub(super) fn fit(
         }
         items.push(item(tag, (tag != Tag::Add).then(|| indent_of(source.line(line)))));
     }
-    let is_exact_diff = search.hunk.diff().is_some_and(|diff| diff.is_counted);
-    if depth.is_none()
-        && !is_exact_diff
-        && form != Form::Counted
-        && new_side::is_suspect(&items, source.family)
-    {
-        let style = Style::at(source, steps.first()?.line..steps.last()?.line + 1);
-        let fit = Fit { source, hunk: search.hunk, steps, items: items.clone(), style };
-        if let Some(lines) = fit.with_new_side_moved() {
-            return Some(lines);
-        }
-    }
-    if source.family.is_code()
-        && depth.is_none()
-        && !is_exact_diff
-        && has_slipped(&items, source.family, form)
-    {
-        return None;
-    }
+    items
+}
+
+fn translated<'t>(
+    search: Search<'t, '_>,
+    steps: &'t [Step<'t>],
+    items: Vec<Item<'t>>,
+    depth: Option<&str>,
+) -> Option<Vec<String>> {
+    let (source, form) = (search.source, search.hunk.form());
     let as_written =
         || steps.iter().filter(|step| step.tag == Tag::Add).filter_map(|step| step.quoted);
     let added = || items.iter().filter(|item| item.tag == Tag::Add);
@@ -144,6 +157,13 @@ pub(super) fn fit(
     }
     fit.mark_alignments();
     fit.mark_strings();
+    if depth.is_none() && fit.is_flat() && fit.has_several_depths() {
+        if let Some(indents) = fit.paired() {
+            return Some(fit.lines(&indents, false));
+        } else if fit.inserts_between_depths() {
+            return None;
+        }
+    }
     let theories = if agree && depth.is_none() { fit.conversions() } else { fit.theories() };
     let (indents, is_as_written) = fit.best(&theories)?;
     Some(fit.lines(&indents, is_as_written))
@@ -248,25 +268,6 @@ impl<'t> Fit<'t, '_> {
         }
         lines.extend(outside(source.at_or_below(last.line + usize::from(last.tag != Tag::Add))));
         shape::score(&lines, self.style, source.family)
-    }
-
-    fn is_flat(&self) -> bool {
-        self.items.iter().all(|item| item.quoted.is_empty())
-    }
-
-    /// Whether the hunk is flat although its lines cannot all be at one depth.
-    fn is_flattened(&self) -> bool {
-        let family = self.source.family;
-        let mut depths = self.items.iter().filter_map(|item| item.actual);
-        let first = depths.next();
-        let opens = |item: &Item<'_>| {
-            !item.is_inside
-                && !family.is_comment(item.text)
-                && opens_block(family.code_of(item.text))
-        };
-        let mut added = self.items.iter().filter(|item| item.tag == Tag::Add);
-        self.is_flat()
-            && (depths.any(|depth| Some(depth) != first) || (family.is_code() && added.any(opens)))
     }
 
     fn follows_blank(&self, item: &Item<'_>) -> bool {

@@ -5,8 +5,7 @@ use std::collections::HashMap;
 use super::{Fit, Item, Rule, Theory};
 use crate::hunk::Form;
 use crate::row::Tag;
-use crate::text::{closes, indent_of};
-use crate::write::shape::{Alignment, is_finished};
+use crate::write::shape::Alignment;
 use crate::write::style::{TAB, width};
 
 impl<'t> Fit<'t, '_> {
@@ -74,17 +73,19 @@ impl<'t> Fit<'t, '_> {
             known.entry(pair.quoted).or_insert(pair.actual).take_if(|it| Some(*it) != pair.actual);
         }
         let known = |item: &Item<'_>| known.get(item.quoted).copied().flatten();
+        let mut nested =
+            if theory.rule == Rule::Nested { self.nested()? } else { Vec::new() }.into_iter();
         let mut indents: Vec<String> = Vec::with_capacity(self.items.len());
         for (at, item) in self.items.iter().enumerate() {
             let indent = match (item.actual, theory.rule) {
                 (Some(actual), _) => actual.to_owned(),
+                (_, Rule::Nested) => nested.next()?,
                 _ if item.is_literal => item.quoted.to_owned(),
                 _ if theory.first_is_lost && Some(at) == first_new && item.quoted.is_empty() => {
                     first_old?.to_owned()
                 }
                 (_, Rule::Shift { from, to }) => format!("{to}{}", item.quoted.strip_prefix(from)?),
                 (_, Rule::Known) => known(item)?.to_owned(),
-                (_, Rule::Nested) => self.nested(at, &indents)?,
                 (_, Rule::Scale { columns, levels }) => {
                     // Tabs do not align, so among them a whole level or two is just that.
                     let is_levels = |offset: usize| {
@@ -109,31 +110,5 @@ impl<'t> Fit<'t, '_> {
             indents.push(indent);
         }
         Some(indents)
-    }
-
-    /// The indentation of item `at` by the line above it, unless that is a matter of taste.
-    fn nested(&self, at: usize, indents: &[String]) -> Option<String> {
-        let (source, item) = (self.source, &self.items[at]);
-        let (above, outer) = match self.items[..at].iter().rposition(|it| it.tag != Tag::Remove) {
-            Some(above) => (self.items[above].text, indents[above].as_str()),
-            None => {
-                let above =
-                    source.line(source.above(self.steps[item.step].line.min(self.steps[0].line))?);
-                (above, indent_of(above))
-            }
-        };
-        let (code, level) = (source.family.code_of(above), self.style.indent(1, 0));
-        let is_comment = source.family.is_comment(above);
-        let opens = !is_comment && code.ends_with(['{', '(', '[']);
-        let is_continued = !(is_comment || opens || is_finished(code) || code.ends_with(','))
-            || above.trim_start().starts_with(['.', '*'])
-            || item.text.starts_with(['.', '?', ':', '&', '|', '+', '*', '#'])
-            || item.text.ends_with(':');
-        match (opens, closes(item.text)) {
-            _ if is_continued => None,
-            (true, false) => Some(format!("{outer}{level}")),
-            (false, true) => outer.strip_suffix(&level).map(str::to_owned),
-            _ => Some(outer.to_owned()),
-        }
     }
 }

@@ -18,7 +18,13 @@ impl<'t> Fit<'t, '_> {
         // Make wants a tab before a recipe, and spaces before all else.
         let is_no_recipe = |it: &Item<'_>| it.text.starts_with("if") || it.text.ends_with('\\');
         let suits_make = foreign == '\t' || self.items.iter().any(is_no_recipe);
-        let is_meant = !self.style.is_uniform
+        let first = self.items.iter().find(|item| item.tag == Tag::Add);
+        let above = first.and_then(|item| self.source.above(self.steps[item.step].line));
+        let starts_statement = self.source.family == Family::Go
+            || above
+                .is_some_and(|line| self.source.line(line).trim_end().ends_with([';', '{', '}']));
+        let is_meant = !(self.style.is_uniform
+            || (self.style.is_nearly_uniform && starts_statement))
             || (self.source.family == Family::Make && suits_make)
             || !added.all(|item| item.quoted.chars().all(|c| c == foreign));
         let scale =
@@ -66,7 +72,7 @@ impl<'t> Fit<'t, '_> {
         }
         if self.is_flattened() {
             // Lines of several depths were quoted at one, so no rule can be right about the others.
-            if self.source.family.has_braces() && pairs.iter().any(|it| it.actual != first.actual) {
+            if self.source.family.has_braces() && self.has_several_depths() {
                 theories.clear();
             }
             theories.extend(

@@ -99,3 +99,15 @@ fn a_note_that_was_there_already_may_move() {
 fn a_note_inside_a_string_is_data() {
     check("a.py", "P = '''\nSay:\n'''\n", ["Say:\n", "Say:\n# ... existing code ...\n"], false);
 }
+
+#[test]
+fn a_note_does_not_stand_in_for_part_of_a_comment() {
+    let text = "/// One.\n/// Two.\n/// Three.\n/// Four.\nfn f() {}\n";
+    let check = |new, expected| {
+        let gates = jig_edit::gate::Gates::default();
+        super::check(&gates, "a.rs", text, ["/// Two.\n/// Three.", new], expected);
+    };
+    check("// ... rest unchanged", Err("placeholder"));
+    check("/// rest of code ...", Err("placeholder"));
+    check("/// Two, three...", Ok(()));
+}

@@ -1,0 +1,73 @@
+//! Several hunks of a diff that have run together, for want of the `@@` between them.
+
+use super::reading::with_body;
+use super::{Search, Written};
+use crate::hunk::{Body, Diff};
+use crate::row::{Row, Tag};
+use crate::{Hunk, Recovery};
+
+const MAX_PARTS: usize = 16;
+const MAX_ROWS: usize = 2000;
+/// Fewer letters than this may fit some other place by chance.
+const TELLING_LETTERS: usize = 16;
+
+impl Search<'_, '_> {
+    /// For a hunk that has no place as a whole. It is cut only between kept lines, and each part
+    /// must have one place, line for line, below that of the part before.
+    pub(super) fn write_in_parts(self) -> Option<Written> {
+        let diff = self.hunk.diff().filter(|it| it.rows.len() <= MAX_ROWS && !it.stops_early)?;
+        let mut written = Written { splices: Vec::new(), recovered: vec![Recovery::Context] };
+        let (mut start, mut above) = (0, 0);
+        for _ in 0..MAX_PARTS {
+            let part = |end: usize| self.part(diff, start..end);
+            let fits = |end: &usize| {
+                let part = part(*end);
+                !matches!(Search { hunk: &part, ..self }.find_lines(), Ok(None))
+            };
+            let mut ends = cuts(&diff.rows, start);
+            (start > 0 || !ends.is_empty()).then_some(())?;
+            ends.push(diff.rows.len());
+            let end = *ends[..ends.partition_point(fits)].last()?;
+
+            let quoted = diff.rows[start..end].iter().filter(|row| row.is_old());
+            let letters = quoted.flat_map(|row| row.text.chars()).filter(|c| c.is_alphanumeric());
+            let part = part(end);
+            let search = Search { hunk: &part, is_alone: false, ..self };
+            let lines = search.lines_of(search.find_lines().ok()??.first()?);
+            (letters.count() >= TELLING_LETTERS && lines.start >= above).then_some(())?;
+            let more = search.write_whole().ok()?;
+            written.splices.extend(more.splices);
+            written.recovered.extend(more.recovered);
+            if end == diff.rows.len() {
+                return Some(written);
+            }
+            (start, above) = (end, lines.end);
+        }
+        None
+    }
+
+    fn part(self, diff: &Diff, rows: std::ops::Range<usize>) -> Hunk {
+        let (is_first, is_last) = (rows.start == 0, rows.end == diff.rows.len());
+        let part = Diff {
+            rows: diff.rows[rows].to_vec(),
+            at_end: diff.at_end && is_last,
+            final_newline: diff.final_newline.filter(|_| is_last),
+            has_heading: diff.has_heading,
+            ..Diff::default()
+        };
+        if is_first { with_body(self.hunk, Body::Diff(part)) } else { Hunk::new(Body::Diff(part)) }
+    }
+}
+
+/// The rows after `start` that may begin a part: those with a kept line on each side of the cut,
+/// and a change beyond each of those.
+fn cuts(rows: &[Row], start: usize) -> Vec<usize> {
+    let (mut cuts, mut at) = (Vec::new(), start);
+    for run in rows[start..].chunk_by(|a, b| (a.tag == Tag::Keep) == (b.tag == Tag::Keep)) {
+        if run[0].tag == Tag::Keep && at > start && at + run.len() < rows.len() {
+            cuts.extend((at..).zip(run).filter(|(_, row)| row.is_anchor()).map(|it| it.0).skip(1));
+        }
+        at += run.len();
+    }
+    cuts
+}
