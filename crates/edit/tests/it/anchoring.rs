@@ -183,3 +183,14 @@ fn input_past_a_limit_is_refused() {
     check(&"a".repeat(limits::TEXT_BYTES + 1), &swap("a", "b"), Err("bytes in the file"));
     check("a\n", &vec![Hunk::replace("a", "b"); limits::OPERATIONS + 1], Err("10000 hunks"));
 }
+
+#[test]
+fn any_line_of_a_long_text_is_found_and_so_is_its_twin() {
+    let line = |n: usize| format!("    entry_{n:04} = {}\n", "9".repeat(n % 3 + 1));
+    let text: String = (0..600).map(line).collect();
+    let hunk = |n: usize| Hunk::lines(&[line(n).replace(' ', "")], &["x"]);
+    for n in 0..600 {
+        assert_eq!(jig_edit::Resolver::new("", &text).locate(&hunk(n)), Some(n + 1..=n + 1));
+    }
+    check(&format!("{text}\t{}", line(7)), &[hunk(7)], Err("601"));
+}
