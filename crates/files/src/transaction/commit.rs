@@ -22,6 +22,8 @@ use crate::{
 
 /// A nameless file holds a descriptor, and a process may have as few as 256.
 const MAX_NAMELESS: usize = 128;
+/// How many other commits one waits for.
+const MAX_TURNS: usize = 10_000;
 
 /// Returns the folders that it made, outermost first.
 pub(super) fn commit(root: &Root, slots: &Slots) -> Result<Vec<PathBuf>, Error> {
@@ -52,12 +54,7 @@ fn prepare(root: &Root, slots: &Slots) -> Result<(Journal, Intent), Error> {
             _ => None,
         });
     }
-    let journal = loop {
-        match Journal::create(root).map_err(failure)? {
-            Some(journal) => break journal,
-            None => drop(recover(root, true)?),
-        }
-    };
+    let journal = take_turn(root)?;
     let mut written = written.into_iter();
     let ready = journal.record(root, &intent).map_err(failure).and_then(|()| {
         let put = steps().try_for_each(|(step, slot)| {
@@ -76,6 +73,17 @@ fn prepare(root: &Root, slots: &Slots) -> Result<(Journal, Intent), Error> {
             Err(error)
         }
     }
+}
+
+/// A new journal, once those of other commits have gone.
+fn take_turn(root: &Root) -> Result<Journal, Error> {
+    for _ in 0..MAX_TURNS {
+        if let Some(journal) = Journal::create(root).map_err(failure)? {
+            return Ok(journal);
+        }
+        recover(root, true)?;
+    }
+    Err(failure(io::ErrorKind::ResourceBusy.into()))
 }
 
 fn intent_of(root: &Root, changes: &[(&String, &Slot)]) -> Intent {

@@ -224,3 +224,29 @@ proptest! {
         prop_assert_eq!(tree(root.path()), before);
     }
 }
+
+#[test]
+fn commits_at_the_same_time_lose_no_update() {
+    let (_outer, root) = project(&[("a", ""), ("b", "")]);
+    let append = || {
+        let mut files = root.transaction();
+        for name in ["a", "b"] {
+            let text = files.read(name)?.into_string();
+            files.write(name, text + "x")?;
+        }
+        files.commit().map(drop)
+    };
+    std::thread::scope(|scope| {
+        for _ in 0..4 {
+            scope.spawn(|| {
+                for _ in 0..5 {
+                    while let Err(error) = append() {
+                        assert!(matches!(error, jig_files::Error::Changed { .. }), "{error}");
+                    }
+                }
+            });
+        }
+    });
+    assert_eq!(root.files(), ["a", "b"]);
+    assert!(["a", "b"].iter().all(|name| root.read_text(name).unwrap().as_str().len() == 20));
+}
