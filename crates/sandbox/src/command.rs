@@ -5,7 +5,7 @@ use std::{
     time::Duration,
 };
 
-use crate::{Grants, Scratch, run::environment};
+use crate::{Scratch, run::environment};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(600);
 
@@ -100,15 +100,9 @@ impl Command {
     }
 
     /// The value that the command will see for `name` in `scratch`, whether set or inherited.
+    /// A path in the project is given as the project's own, which every sandbox leads to the copy.
     pub fn variable(&self, name: impl AsRef<OsStr>, scratch: &Scratch) -> Option<OsString> {
-        environment::build(
-            std::env::vars_os(),
-            scratch,
-            scratch.root().path(),
-            self,
-            &Grants::default(),
-        )
-        .remove(name.as_ref())
+        environment::value(name.as_ref(), scratch, self)
     }
 
     /// How long the command may run.

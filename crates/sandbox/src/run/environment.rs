@@ -86,9 +86,10 @@ pub(crate) fn build(
         ("npm_config_update_notifier", "false".as_ref()),
     ];
     variables.extend(fixed.map(|(name, value)| (name.into(), value.into())));
-    // Its builds go elsewhere: to a workspace above it, or where Cargo's configuration says.
-    if scratch.origin().join("Cargo.toml").is_file() && !scratch.origin().join("target").is_dir() {
-        variables.insert("CARGO_BUILD_TARGET_DIR".into(), root.join("target").into());
+    if builds_elsewhere(scratch.origin(), &variables) {
+        for name in ["CARGO_BUILD_BUILD_DIR", "CARGO_BUILD_TARGET_DIR"] {
+            variables.insert(name.into(), root.join("target").into());
+        }
     }
     variables.extend(granted);
     variables.extend(command.get_envs().map(|(name, value)| (name.into(), value.into())));
@@ -105,6 +106,28 @@ pub(crate) fn build(
         );
     }
     variables
+}
+
+/// One variable, fit to be extended and set again whichever path the copy then has.
+pub(crate) fn value(name: &OsStr, scratch: &Scratch, command: &Command) -> Option<OsString> {
+    let mut all = build(env::vars_os(), scratch, scratch.origin(), command, &Grants::default());
+    // So that a hook which the caller puts in front stays there, and runs ours.
+    lead_with(all.entry("PYTHONPATH".into()).or_default(), scratch.home().join(PYTHON_HOOK));
+    all.remove(name)
+}
+
+/// Whether Cargo would write outside `origin`: in a workspace above it, or where the user's
+/// configuration says.
+fn builds_elsewhere(origin: &Path, variables: &Variables) -> bool {
+    let value = |name: &str| variables.get(OsStr::new(name)).map(PathBuf::from);
+    let own = value("CARGO_HOME").or_else(|| Some(value("HOME")?.join(".cargo")));
+    let mut folders = origin.ancestors().skip(1).map(|folder| folder.join(".cargo")).chain(own);
+    let moves_builds = |folder: PathBuf| {
+        let text = fs::read_to_string(folder.join("config.toml")).unwrap_or_default();
+        text.contains("build-dir") || text.contains("target-dir")
+    };
+    origin.join("Cargo.toml").is_file()
+        && (!origin.join("target").is_dir() || folders.any(moves_builds))
 }
 
 pub(crate) fn install_python_hook(scratch: &Scratch) -> io::Result<()> {
@@ -159,7 +182,9 @@ fn has_login(value: &str) -> bool {
 
 fn redirect(paths: &mut OsString, scratch: &Scratch) {
     let moved = env::split_paths(paths).map(|path| match scratch.relative(&path) {
-        Some(inner) if path.is_absolute() => scratch.root().path().join(inner),
+        Some(inner) if path.is_absolute() && !path.starts_with(scratch.home()) => {
+            scratch.root().path().join(inner)
+        }
         _ => path,
     });
     if let Ok(moved) = env::join_paths(moved) {
@@ -198,6 +223,19 @@ mod tests {
         }
         assert!(!is_passed_on("DATABASE_URL", "postgres://app:hunter2@db/app"));
         assert!(is_passed_on("REGISTRY", "https://example.com/@scope"));
+    }
+
+    #[test]
+    fn cargo_is_redirected_only_if_it_would_build_outside() {
+        let outer = tempfile::tempdir().unwrap();
+        let origin = outer.path().join("project");
+        for folder in [origin.join("target"), outer.path().join(".cargo")] {
+            fs::create_dir_all(folder).unwrap();
+        }
+        fs::write(origin.join("Cargo.toml"), "").unwrap();
+        assert!(!builds_elsewhere(&origin, &Variables::new()));
+        fs::write(outer.path().join(".cargo/config.toml"), "build.build-dir = '/b'").unwrap();
+        assert!(builds_elsewhere(&origin, &Variables::new()));
     }
 
     #[test]

@@ -51,7 +51,9 @@ impl<'a> Job<'a> {
             variables.get(OsStr::new("PATH")).map_or(OsStr::new("/usr/bin:/bin"), |path| path);
         let name = Path::new(command.get_program());
         let name = match scratch.relative(name) {
-            Some(inner) if name.is_absolute() => root.join(inner),
+            Some(inner) if name.is_absolute() && !name.starts_with(scratch.home()) => {
+                root.join(inner)
+            }
             _ => name.to_owned(),
         };
         let program = find_program(&name, root, search_path, locate)?;
