@@ -12,6 +12,10 @@ use super::worker::Wanted;
 const WIDTH: usize = 1_000_000;
 /// Browsers stop nesting at the same depth.
 const MOST_DEPTH: usize = 512;
+/// Each of these lengthens every line within it, so a small page could become a huge text.
+const INDENTING: [&str; 10] = ["blockquote", "ul", "ol", "dl", "h1", "h2", "h3", "h4", "h5", "h6"];
+const MOST_INDENTS: usize = 16;
+const HOLDING_ITEMS: [&str; 8] = ["ul", "ol", "dl", "table", "thead", "tbody", "tfoot", "tr"];
 const NOT_CONTENT: [&str; 11] = [
     "head", "script", "style", "template", "svg", "nav", "iframe", "select", "canvas", "dialog",
     "noscript",
@@ -72,8 +76,8 @@ fn prune(root: &Handle) -> Result<(), String> {
     let sample = parse(&b"<body> | "[..])?;
     let body = descendants(&sample).find(|node| is(node, "body"));
     let separator = body.map(|body| body.children.take()).unwrap_or_default();
-    let mut pending = vec![(root.clone(), 0)];
-    while let Some((node, depth)) = pending.pop() {
+    let mut pending = vec![(root.clone(), 0, 0)];
+    while let Some((node, depth, indents)) = pending.pop() {
         let mut children = node.children.take();
         children.retain(|child| {
             let hidden = attribute(child, "hidden").is_some_and(|how| how != "until-found");
@@ -83,10 +87,17 @@ fn prune(root: &Handle) -> Result<(), String> {
         if is(&node, "tr") {
             children = one_cell(children, &separator);
         }
-        if depth == MOST_DEPTH {
+        if let Element { attrs, .. } = &node.data {
+            // The renderer's arithmetic overflows on the largest list numbers.
+            attrs.borrow_mut().retain(|it| &*it.name.local != "start" || it.value.len() < 10);
+        }
+        let indents = indents + usize::from(INDENTING.iter().any(|name| is(&node, name)));
+        // Lists and tables show only text that is inside their items, so those come first.
+        let grace = if HOLDING_ITEMS.iter().any(|name| is(&node, name)) { 4 } else { 0 };
+        if depth >= MOST_DEPTH + grace || indents >= MOST_INDENTS + grace {
             children = flattened(children);
         }
-        pending.extend(children.iter().map(|child| (child.clone(), depth + 1)));
+        pending.extend(children.iter().map(|child| (child.clone(), depth + 1, indents)));
         node.children.replace(children);
     }
     Ok(())

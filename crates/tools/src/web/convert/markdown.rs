@@ -1,6 +1,9 @@
 use html2text::render::TextDecorator;
 use url::Url;
 
+/// What a base may add to a link. A long one, repeated for every link, would swell the text.
+const MOST_ADDED_BYTES: usize = 300;
+
 /// Writes links in place and in full, so that any page of a long text can be followed.
 pub(super) struct Markdown<'a> {
     base: Option<&'a Url>,
@@ -19,7 +22,10 @@ impl TextDecorator for Markdown<'_> {
 
     fn decorate_link_start(&mut self, url: &str) -> (String, ()) {
         let target = self.base.filter(|_| !url.starts_with('#')).and_then(|b| b.join(url).ok());
-        let target = target.filter(|target| matches!(target.scheme(), "http" | "https"));
+        let target = target.filter(|target| {
+            matches!(target.scheme(), "http" | "https")
+                && target.as_str().len() <= url.len() + MOST_ADDED_BYTES
+        });
         let start = if target.is_some() { "[" } else { "" };
         self.targets.push(target);
         (start.into(), ())

@@ -28,7 +28,9 @@ pub(super) async fn run(
     // Not `spawn_blocking`: a runtime waits for those threads before it shuts down.
     let spawned = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
         IS_WORKER.set(true);
-        let _ = sender.send(work(&wanted));
+        if let Some(result) = quietly(|| work(&wanted)) {
+            let _ = sender.send(result);
+        }
     });
     spawned.map_err(|error| format!("no thread could be started: {error}"))?;
     receiver.await.unwrap_or_else(|_| Err("its parser crashed".into()))

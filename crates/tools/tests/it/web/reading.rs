@@ -33,6 +33,8 @@ async fn html_becomes_its_content_as_light_markdown() {
 #[tokio::test]
 async fn odd_pages_still_give_their_words() {
     let deep = format!("{}deep<script>x</script>", "<div><span>".repeat(1000));
+    let quoted = "<blockquote>".repeat(300) + "quoted";
+    let based = format!("<base href=/{}/><a href=a>A</a>", "x".repeat(1000));
     let long = "word ".repeat(500) + "end";
     for (content_type, html, expected) in [
         ("text/html", "<main></main><p>Outside", "Outside"),
@@ -50,6 +52,9 @@ async fn odd_pages_still_give_their_words() {
         ("text/html", "a\u{1b}[2Jb", "a[2Jb"),
         ("text/html", &deep, "deep"),
         ("text/html", &long, &long),
+        ("text/html", "<ol start=9223372036854775807><li>a<li>b", "1. a\n2. b"),
+        ("text/html", &quoted, &("> ".repeat(16) + "quoted")),
+        ("text/html", &based, "A"),
         ("text/html", "", ""),
         ("application/octet-stream", "<html><p>Mislabelled", "Mislabelled"),
         ("text/plain", "<html>\r\n  <p>Source", "<html>\n  <p>Source"),
