@@ -9,8 +9,7 @@ use crate::{Effect, Registry, parts, tool};
 
 const PAGE_BYTES: usize = 24_000;
 const READ: &str = "Read a skill's instructions, or one of its files.";
-const WRITE: &str = "Keep a procedure for later tasks as a skill, or correct one. Not for the \
-                     project's files.";
+const WRITE: &str = "Save or correct a procedure for later tasks.";
 
 #[derive(Deserialize, JsonSchema)]
 struct ReadArguments {
@@ -20,18 +19,14 @@ struct ReadArguments {
     page: Option<usize>,
 }
 
+// The schema is sent with every request, so it describes no field: a refusal names what is missing.
 #[derive(Deserialize, JsonSchema)]
 struct WriteArguments {
     action: Action,
-    /// Lowercase words joined by hyphens.
     name: String,
-    /// For create: what the skill does and when to use it.
     description: Option<String>,
-    /// For create, the instructions in Markdown; for add_file, the file's text.
     content: Option<String>,
-    /// A path inside the skill. Without it, patch changes SKILL.md and delete removes the skill.
     file: Option<String>,
-    /// For patch: text that occurs once.
     old_string: Option<String>,
     new_string: Option<String>,
 }
