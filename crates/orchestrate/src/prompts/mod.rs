@@ -45,6 +45,7 @@ prompts! {
     Merger = "merger.md",
     NoAnswer = "no_answer.md",
     NoChange = "no_change.md",
+    NoFailingTest = "no_failing_test.md",
     NoNewChange = "no_new_change.md",
     NoOpinion = "no_opinion.md",
     NoPlan = "no_plan.md",

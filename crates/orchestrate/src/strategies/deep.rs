@@ -32,7 +32,7 @@ pub struct Deep {
 impl Deep {
     /// The strategy with a model, or a [`Team`], at work.
     pub fn new(team: impl Into<Team>) -> Self {
-        Self { team: team.into(), planners: 2 }
+        Self { team: team.into().ask_for_test(false), planners: 2 }
     }
 
     /// Sets how many plans are written, from 1 to 16. The default is 2, and each of the team's
@@ -41,7 +41,7 @@ impl Deep {
         Self { planners: planners.clamp(1, MOST_PLANNERS), ..self }
     }
 
-    /// The plans of those that did not fail. Each has its own angle, so that one model differs too.
+    /// The distinct plans. Each planner has its own angle, so that one model differs too.
     async fn propose(&self, job: &Job) -> Result<Vec<Plan>, Error> {
         let (team, models) = (&self.team, self.team.models(Seat::Planner));
         let count = self.planners.max(models.len());
@@ -61,9 +61,11 @@ impl Deep {
                 consult::plan(agent, team, &briefing)
             })
             .collect();
-        let mut plans = Vec::new();
+        let mut plans: Vec<Plan> = Vec::new();
         for (result, number) in join_all(planners).await.into_iter().zip(1..) {
-            plans.extend(consult::outlive(job, &format!("planner {number}"), result)?);
+            let plan = consult::outlive(job, &format!("planner {number}"), result)?;
+            let distinct = plan.filter(|plan| !plans.contains(plan));
+            plans.extend(distinct);
         }
         Ok(plans)
     }

@@ -3,7 +3,7 @@
 use jig_agent::{Agent, Answer};
 use jig_sandbox::Snapshot;
 use jig_tools::Role;
-use jig_verify::{Assessment, Hit, Verdict};
+use jig_verify::{Assessment, Hit, Outcome, Verdict};
 
 use super::briefing::Briefing;
 use super::coach::Coach;
@@ -34,11 +34,16 @@ pub(super) struct Implementer {
 
 impl Implementer {
     pub(super) async fn new(job: &Job, team: &Team) -> Result<Self, Error> {
-        let briefing = Briefing::new(job, team, Seat::Implementer).await?;
+        let mut briefing = Briefing::new(job, team, Seat::Implementer).await?;
         let coach = Coach::new(job, &team.reflexes);
         let mut advice = coach.on(Occasion::Goal, job.goal());
         if job.verifier().first_failure().is_some() {
             advice.extend(coach.on(Occasion::Output, &briefing.checks));
+        }
+        let all_pass = job.verifier().baseline().iter().all(|it| it.outcome == Outcome::Passed);
+        if team.asks_for_test && all_pass && !briefing.checks.is_empty() && !is_question(job.goal())
+        {
+            briefing.checks += &format!("\n{}", team.say(Prompt::NoFailingTest, &[]));
         }
         let (seat, role) = (Seat::Implementer, Role::Implementer);
         let instructions = team.say(Prompt::Implementer, &[]);

@@ -93,6 +93,7 @@ pub struct Team {
     seats: Vec<(Seat, Arc<dyn Model>)>,
     prompts: Prompts,
     pub(super) reflexes: Reflexes,
+    pub(super) asks_for_test: bool,
     context_tokens: usize,
     max_output_tokens: Option<u32>,
 }
@@ -111,6 +112,7 @@ impl Team {
             seats: Vec::new(),
             prompts: Prompts::default(),
             reflexes: Reflexes::default(),
+            asks_for_test: true,
             context_tokens: 3_000,
             max_output_tokens: None,
         }
@@ -131,6 +133,12 @@ impl Team {
     /// Uses these reflexes.
     pub fn reflexes(self, reflexes: Reflexes) -> Self {
         Self { reflexes, ..self }
+    }
+
+    /// Sets whether the implementer is asked to add a test when every check passes from the start.
+    /// The default is true; there is no need under [`SelfVerify`](crate::SelfVerify).
+    pub fn ask_for_test(self, asks_for_test: bool) -> Self {
+        Self { asks_for_test, ..self }
     }
 
     /// Sets the most tokens of the project's code in a first prompt. The default is 3,000, which

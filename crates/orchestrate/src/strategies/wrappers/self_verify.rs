@@ -1,8 +1,10 @@
+use std::cmp::Reverse;
 use std::path::Path;
 
 use async_trait::async_trait;
 use jig_agent::Compaction;
 use jig_sandbox::Snapshot;
+use jig_syntax::Language;
 use jig_tools::Registry;
 use jig_verify::{Assessment, Change, Trial, Verdict, WrittenCheck, changed_signatures};
 
@@ -16,7 +18,8 @@ pub(in crate::strategies) const MOST_REPAIRS: u32 = 2;
 const MOST_PATHS: usize = 40;
 /// These name the package and its test runner, and hold no code.
 const MANIFESTS: &[&str] = &["Cargo.toml", "go.mod", "package.json", "pyproject.toml"];
-const MOST_MANIFEST_BYTES: usize = 800;
+const EXAMPLE_LINES: usize = 25;
+const MOST_EXAMPLE_BYTES: usize = 2_000;
 
 /// Where the project's own tests do not prove a patch, a model writes a check for it, seeing the
 /// goal and the changed signatures but never the bodies. The check stays out of the patch.
@@ -126,27 +129,48 @@ fn checker_task(job: &Job, team: &Team) -> Result<String, Error> {
         let folder = Path::new(path).parent().unwrap_or(Path::new(""));
         changes.iter().any(|change| Path::new(&change.path).starts_with(folder))
     };
-    let mut paths = root.files();
+    let is_changed = |path: &str| changes.iter().any(|change| change.path == path);
     let is_manifest =
         |path: &str| path.rsplit('/').next().is_some_and(|it| MANIFESTS.contains(&it));
-    let manifests = paths.iter().filter(|it| is_manifest(it) && is_near(it)).filter_map(|path| {
-        let text = root.read_text(path).ok()?;
-        let head = text.as_str().get(..text.as_str().floor_char_boundary(MOST_MANIFEST_BYTES))?;
-        Some(format!("# {path}\n{}", head.trim_end()))
+    let language =
+        |path: &str| Language::for_path(path).filter(|it| it.is_code()).map(|it| it.name());
+    let is_alike = |path: &str| changes.iter().any(|it| language(&it.path) == language(path));
+    let depth_shared = |path: &str| {
+        let shared = |it: &Change| {
+            it.path.split('/').zip(path.split('/')).take_while(|(a, b)| a == b).count()
+        };
+        changes.iter().map(shared).max()
+    };
+    let mut paths = root.files();
+    paths.retain(|it| {
+        let is_hidden = it.split('/').any(|part| part.starts_with('.'));
+        is_changed(it) || !is_hidden && (language(it).is_some() || is_manifest(it))
     });
-    let manifests = manifests.collect::<Vec<_>>().join("\n\n");
+    paths.sort_by_cached_key(|it| (!is_changed(it), Reverse(depth_shared(it))));
+    let (tests, sources): (Vec<&str>, Vec<&str>) =
+        paths.iter().map(String::as_str).partition(|it| jig_syntax::is_test_path(it));
 
-    let is_changed = |path: &str| changes.iter().any(|change| change.path == path);
-    paths.sort_by_cached_key(|it| (!is_changed(it), !is_near(it), !jig_syntax::is_test_path(it)));
-    // Half of the list is kept for tests, whose names show where a new one goes.
-    let (tests, sources): (Vec<_>, Vec<_>) =
-        paths.iter().partition(|it| jig_syntax::is_test_path(it));
+    // A test shows the runner and how code is imported. One that the patch touches shows too much.
+    let head = |path: &str| {
+        let text = root.read_text(path).ok()?;
+        let mut head = text.as_str().lines().take(EXAMPLE_LINES).collect::<Vec<_>>().join("\n");
+        head.truncate(head.floor_char_boundary(MOST_EXAMPLE_BYTES));
+        (!head.trim().is_empty()).then(|| format!("# The start of {path}\n{head}"))
+    };
+    let mut examples: Vec<&str> =
+        tests.iter().copied().filter(|it| !is_changed(it) && is_alike(it)).collect();
+    // Helpers and fixtures lie in the same folders, but are not named as tests.
+    examples.sort_by_key(|it| {
+        !it.rsplit('/').next().is_some_and(jig_syntax::is_test_path) || it.ends_with("conftest.py")
+    });
+    let manifests = sources.iter().copied().filter(|it| is_manifest(it) && is_near(it));
+    let example = examples.into_iter().chain(manifests).find_map(head).unwrap_or_default();
     let shown = [sources, tests].into_iter().flat_map(|it| it.into_iter().take(MOST_PATHS / 2));
-    let files = shown.map(String::as_str).collect::<Vec<_>>().join("\n");
+    let files = shown.collect::<Vec<_>>().join("\n");
     let checks: Vec<&str> = job.verifier().baseline().iter().map(|it| &*it.check).collect();
     let values = [
         ("files", &*files),
-        ("manifests", &manifests),
+        ("example", &example),
         ("checks", &checks.join("\n")),
         ("signatures", &changed_signatures(&changes)),
         ("task", job.goal()),

@@ -11,13 +11,16 @@ fn deep(planners: [Scripted; 2], merger: &Scripted, implementer: &Scripted) -> D
 }
 
 fn agreeing() -> [Scripted; 2] {
-    [script().end(STEP), script().end(STEP)]
+    [script().end(STEP), script().end("1. fees.py: make it 3")]
 }
 
 /// The steps that the implementer was given, one at a time.
 fn steps(implementer: &Scripted) -> Vec<String> {
     let told = (0..implementer.requests().len()).map(|index| told(implementer, index));
-    told.filter_map(|it| Some(it.split_once("only, then call finish:\n")?.1.to_owned())).collect()
+    told.filter_map(|it| {
+        Some(it.split_once("only, then call finish:\n")?.1.lines().next()?.to_owned())
+    })
+    .collect()
 }
 
 #[tokio::test]
@@ -49,8 +52,8 @@ impl Model for Together {
 }
 
 #[tokio::test]
-async fn planners_work_at_the_same_time() {
-    let team = Team::new(script().end("").end(STEP).edit("2", "3").finish());
+async fn planners_work_at_the_same_time_and_equal_plans_need_no_merger() {
+    let team = Team::new(script().end("").edit("2", "3").finish());
     let team = team.role(Seat::Planner, Together(tokio::sync::Barrier::new(3).into()));
     assert_fix_alone(&run(Deep::new(team).planners(3)).await, Status::Verified);
 }

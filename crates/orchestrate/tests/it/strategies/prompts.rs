@@ -134,3 +134,23 @@ fn every_built_in_prompt_loads_back_and_is_documented() {
         assert_holds(&manual, &format!("`{file}`"));
     }
 }
+
+#[tokio::test]
+async fn a_new_test_is_asked_for_only_where_every_check_passes() {
+    for (goal, check, is_asked) in
+        [(GOAL, "true", true), (GOAL, GREP, false), ("Why?", "true", false)]
+    {
+        let model = script().outage();
+        run_in(PLAIN, goal, &[check], Direct::new(model.clone())).await;
+        assert_eq!(told(&model, 0).contains("No test fails yet"), is_asked, "{goal} {check}");
+    }
+}
+
+#[tokio::test]
+async fn the_checker_is_shown_how_tests_are_written() {
+    let (model, files) = (fixing().finish().outage(), format!("{FEES}== README.md\nHello"));
+    let strategy = jig_orchestrate::SelfVerify::new(Direct::new(model.clone()), model.clone());
+    run_in(&files, GOAL, &[], strategy).await;
+    assert_holds(&told(&model, 2), "# The start of test_fees.py\nimport unittest");
+    assert!(!told(&model, 2).contains("README"));
+}
