@@ -23,8 +23,7 @@ pub(super) fn strategy(
     let needs_tools = |what: &str| {
         Failure::usage(format!("{what} needs a model that can use tools.\n{HOW_TO_CONNECT}"))
     };
-    // With a check to go by, "Why does the test fail?" is answered by the fix.
-    if !settings.uses_tools(models) && is_question(goal) && settings.checks.commands.is_empty() {
+    if !settings.uses_tools(models) && is_question(goal) {
         return Err(needs_tools("answering a question"));
     }
     settings.strategy(models).map_err(|error| match (error, settings.run.strategy) {

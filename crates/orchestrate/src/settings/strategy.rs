@@ -203,6 +203,7 @@ impl Settings {
             let reflexes = Reflexes::default().extend_from_toml(text.as_str());
             team = team.reflexes(reflexes.map_err(|it| wrong(&it))?);
         }
+        let team = team.ask_for_test(!self.run.verify);
         Ok(team.max_output_tokens(self.model.max_output_tokens.map(Into::into)))
     }
 }
