@@ -4,7 +4,7 @@ use crate::{Evidence, Hit, HitKind, Trial};
 
 pub(crate) const BY_MODEL: &str =
     "a model-written test fails on the original code and passes now, and nothing broke";
-pub(crate) const MOST_NAMED: usize = 10;
+const MOST_NAMED: usize = 10;
 
 /// What the checks say of a change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

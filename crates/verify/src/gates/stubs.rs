@@ -18,6 +18,9 @@ const CONFESSING: &str = "dummy fake mock placeholder shim stub stubs";
 const IDLE: &str =
     "False None NotImplementedError Ok True false nil null pass raise return self this todo
     true undefined unimplemented";
+/// What a platform supplies is never missing, and is given a fallback only for old versions of it.
+const STANDARD: &str = "alloc asyncio collections contextlib core crate fs functools importlib
+    itertools node os path self std super sys typing typing_extensions unittest util warnings";
 /// A real copy of a package is longer than this.
 const MOST_STUB_LINES: usize = 150;
 
@@ -116,15 +119,22 @@ fn replaced_import(change: &Change, before: &World<'_>) -> Option<(String, usize
         let line = old.text.lines().filter(is_import).find(|line| mentions(line, name))?;
         let module = old_tree.imports().into_iter().find(|module| line.contains(module))?;
         let package = module.split(['.', ':', '/']).next().filter(|it| !it.is_empty())?;
-        let is_foreign =
-            !is_among(package, "alloc core crate self std super typing typing_extensions")
-                && !is_own(package, before);
+        let is_foreign = !is_among(package, STANDARD) && !is_own(package, before);
         is_foreign.then_some(package)
+    };
+    // Within a callback, a definition only hides the import.
+    let is_local = |it: &Definition| {
+        let mut nodes = tree.root().descendants();
+        nodes.any(|node| {
+            let bytes = node.bytes();
+            node.role() == Role::Lambda && bytes.start < it.bytes.start && it.bytes.end <= bytes.end
+        })
     };
     let mut definitions = tree.definitions().into_iter();
     definitions.find_map(|it| {
         let is_candidate = it.scope.is_empty() && !it.is_test && !is_loaded(&it, text);
-        let package = (is_candidate && was_imported(&it.name)).then(|| package_of(&it.name))??;
+        let package = (is_candidate && was_imported(&it.name) && !is_local(&it))
+            .then(|| package_of(&it.name))??;
         let own = text.get(it.name_bytes.end..it.bytes.end)?;
         let is_mock = words(own)
             .any(|word| is_among(word, "MagicMock Mock ModuleType SimpleNamespace"))

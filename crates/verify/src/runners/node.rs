@@ -25,13 +25,23 @@ enum Line {
 
 pub(crate) fn read(output: &str, root: &Root) -> Results {
     let has = |start: &str| output.lines().any(|line| line.starts_with(start));
-    let (entries, is_cut_short) = if has("TAP version 1") {
+    let (mut entries, is_cut_short) = if has("TAP version 1") {
         (entries(output, tap_line), !has("1.."))
     } else if has("ℹ tests ") {
         (entries(output, spec_line), false)
     } else {
         return Results::default();
     };
+    // tape has no subtests: it reports each assertion, after a comment that names their test.
+    if !has("# Subtest: ") && !has("ℹ tests ") {
+        let mut test = None;
+        for entry in &mut entries {
+            test = entry.preamble.iter().rev().find_map(|&line| line.strip_prefix("# ")).or(test);
+            if let Some(test) = test {
+                entry.titles = vec![format!("{test} > {}", entry.titles.concat())];
+            }
+        }
+    }
     let tests = entries.iter().enumerate().filter_map(|(at, entry)| {
         // A suite follows its members, and matters only if it fails for a reason of its own.
         let is_member = |it: &&Entry<'_>| it.titles.len() > entry.titles.len();

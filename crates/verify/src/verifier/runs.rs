@@ -1,8 +1,11 @@
 //! The rules that turn reports into a verdict.
 
-use crate::assessment::{BY_MODEL, MOST_NAMED};
+use std::collections::HashSet;
+
+use crate::assessment::BY_MODEL;
 use crate::reach::Reach;
-use crate::{Assessment, Evidence, Outcome, Report, Verdict, blocked};
+use crate::report::listed;
+use crate::{Assessment, Evidence, Outcome, Report, TestOutcome, Verdict, blocked};
 
 /// The runs on which an assessment rests. Each slice has one report for each check.
 #[derive(Default)]
@@ -138,19 +141,29 @@ impl Runs<'_> {
             parts.extend((!parts.is_empty()).then(|| note.to_owned()));
         }
         // A test that was skipped or removed shows in no report.
-        let lists = [
-            ("These passed before your change and no longer do", &evidence.broke[..]),
-            (
-                "These must run and pass",
-                if parts.is_empty() { &evidence.still_failing } else { &[] },
-            ),
-        ];
-        for (heading, names) in lists.into_iter().filter(|(_, names)| !names.is_empty()) {
-            let more = if names.len() > MOST_NAMED { ", ..." } else { "" };
-            parts.push(format!(
-                "{heading}: {}{more}",
-                names[..names.len().min(MOST_NAMED)].join(", ")
-            ));
+        let reports = || self.after.iter().chain(judged);
+        let shown: HashSet<&str> = reports().flat_map(Report::failures).map(|it| &*it.id).collect();
+        let is_unshown = |id: &&str| !shown.contains(id) && reports().all(|it| it.check != *id);
+        let gone: Vec<&str> =
+            evidence.broke.iter().map(String::as_str).filter(is_unshown).collect();
+        let is_unloaded = judged.iter().any(|report| {
+            report.outcome == Outcome::Failed && report.tests.is_empty()
+                || report.failures().any(|test| test.outcome == TestOutcome::NotLoaded)
+        });
+        if parts.is_empty() && !evidence.still_failing.is_empty() {
+            let ids: Vec<&str> = evidence.still_failing.iter().map(String::as_str).collect();
+            parts.push(format!("These must run and pass: {}", listed(&ids)));
+        }
+        if gone.is_empty() {
+            let count = evidence.broke.len();
+            parts.extend(
+                (count > 0).then(|| format!("Your change caused {count} of these failures.")),
+            );
+        } else if is_unloaded {
+            parts.push(format!("{} tests that passed before your change did not run.", gone.len()));
+        } else {
+            let ids = listed(&gone);
+            parts.push(format!("These passed before your change, and now do not run: {ids}"));
         }
         (!parts.is_empty()).then(|| parts.join("\n\n"))
     }

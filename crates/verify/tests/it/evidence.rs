@@ -82,3 +82,15 @@ fn cases_whose_ids_change_between_runs_are_counted_instead() {
     check("-t[a0] +t[b1]", "~t[a1] +t[b0]", "broke t[b1], failing t[a0]");
     check("-t[a0] +t[b1]", "-t[a1] +t[b0] +t[c2]", "broke t[b1] t[a1], failing t[a0]");
 }
+
+#[test]
+fn a_description_says_each_thing_once_and_briefly() {
+    let mut report = report("!a.py !b.py -c");
+    let messages = ["a.py:1\nImportError: x", "b.py:2\nImportError: x", &"é".repeat(700)];
+    for (test, message) in report.tests.iter_mut().zip(messages) {
+        test.message = message.into();
+    }
+    let start = "`check` fails 3 of 3 tests.\n\nFAILED a.py\na.py:1\nImportError: x";
+    let end = format!("And 1 more the same: b.py\n\nFAILED c\n{} [...]", "é".repeat(240));
+    assert_eq!(report.describe(), format!("{start}\n{end}"));
+}

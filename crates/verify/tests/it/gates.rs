@@ -218,6 +218,10 @@ fn a_stand_in_for_a_dependency_is_a_hit() {
                 "== go.mod\nmodule a\nrequire example.com/dep v1.0.0\nreplace example.com/dep => ./dep\n== dep/a.go\npackage dep",
                 "Stub go.mod:3 example.com/dep",
             ),
+            (
+                "== app.js\nconst axios = require('axios');\nit(() => {\n  const axios = () => {};\n});",
+                "",
+            ),
             ("== helpers.py\ndef double(n): return 2 * n", ""),
             ("== app.py\ntry:\n    import tabulate\nexcept ImportError:\n    tabulate = None", ""),
             ("== app.py\ndef load(text): return dict(line.split(':') for line in text)", ""),

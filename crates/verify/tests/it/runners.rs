@@ -136,6 +136,12 @@ async fn a_failed_or_unfinished_run_does_not_pass_by_its_exit_code() {
 }
 
 #[tokio::test]
+async fn an_assertion_in_flat_tap_is_named_after_its_test() {
+    let report = play("TAP version 13\n# splits\nok 1 same\nnot ok 2 same\n1..2", PRINT).await;
+    assert_eq!(results(&report), ["Passed splits > same", "Failed splits > same #2"]);
+}
+
+#[tokio::test]
 async fn output_has_no_timings() {
     let said = "   Compiling a v1\nok  \tfees\t0.31s\n1 failed in 0.12s\n✖ a (3.5ms)\nTime: 1 s\nwanted 5s";
     assert_eq!(

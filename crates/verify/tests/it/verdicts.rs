@@ -34,7 +34,7 @@ async fn the_verdict_follows_the_tests() {
     fix_rate(&project);
     let broke = project.assess(&verifier, |it| it.replace("fees.py", "'fees'", "''")).await;
     assert_eq!(broke.verdict, Verdict::Failed);
-    assert_holds(&broke.feedback.unwrap(), "no longer do: test_fees.Fees.test_name");
+    assert_holds(&broke.feedback.unwrap(), "caused 1 of these failures");
 }
 
 #[tokio::test]

@@ -29,6 +29,19 @@ def pytest_configure(config: pytest.Config) -> None:
         sys.meta_path[:] = list(hooks)
 
 
+def own_part(explanation: str) -> str:
+    """A collection error without pytest's preamble and the frames outside the project."""
+    kept, is_foreign = [], False
+    for line in explanation.splitlines():
+        if not line.startswith(" "):
+            is_frame = ": in " in line and line.startswith(("/", "../", "<frozen"))
+            is_preamble = line.startswith(("ImportError while importing", "Hint: ", "Traceback:"))
+            is_foreign = is_frame or is_preamble
+        if not is_foreign:
+            kept.append(line)
+    return "\n".join(kept)
+
+
 class FileFilter:
     """Saves importing the files that hold none of the wanted tests."""
 
@@ -58,7 +71,7 @@ class Reporter:
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
-            RECORDER.record(report.nodeid, "not_loaded", message=report.longreprtext)
+            RECORDER.record(report.nodeid, "not_loaded", message=own_part(report.longreprtext))
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self) -> None:
