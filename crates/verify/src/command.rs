@@ -5,7 +5,7 @@ use jig_sandbox::{Command, Exit, Sandbox, Scratch, excerpt};
 
 use crate::runners::{Results, cargo, go, jest, junit, nextest, node, python};
 use crate::runners::{steady, steady_output};
-use crate::{Check, Error, Outcome, Report, Scope, blocked, unstarted};
+use crate::{Check, Error, Outcome, Report, Scope, Test, TestOutcome, blocked, unstarted};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(600);
 const MOST_OUTPUT_BYTES: usize = 3_000;
@@ -140,7 +140,12 @@ impl Check for CommandCheck {
         } else {
             read_printed(&text, scratch)
         };
-        report.tests.extend(printed.tests);
+        // What was only left out of the scope has no result, though nextest calls it skipped.
+        let is_left_out = |test: &Test| {
+            let is_wanted = scope.only.is_empty() || scope.only.contains(&test.id);
+            test.outcome == TestOutcome::Skipped && !is_wanted
+        };
+        report.tests.extend(printed.tests.into_iter().filter(|test| !is_left_out(test)));
         if report.tests.is_empty() {
             report.tests = xml.since(scratch, &text);
         }

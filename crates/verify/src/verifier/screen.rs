@@ -37,8 +37,12 @@ impl Verifier {
             return Ok(Screened::Open(None));
         }
         let look = self.run(check, scratch, &scope).await?;
-        let ran: HashSet<&str> = look.tests.iter().map(|test| &*test.id).collect();
-        if before.tests.iter().all(|test| ran.contains(&*test.id)) {
+        // nextest lists the tests outside the scope as skipped.
+        let is_run = |test: &&Test| test.outcome != TestOutcome::Skipped;
+        let ran: HashSet<&str> = look.tests.iter().filter(is_run).map(|test| &*test.id).collect();
+        let mut others =
+            before.tests.iter().filter(is_run).filter(|it| !scope.only.contains(&it.id)).peekable();
+        if others.peek().is_some() && others.all(|test| ran.contains(&*test.id)) {
             return Ok(Screened::Whole(look));
         }
 

@@ -60,6 +60,15 @@ async fn nextest_is_read_once_though_it_quotes_libtest() {
 }
 
 #[tokio::test]
+async fn a_test_outside_the_scope_is_not_skipped() {
+    let project = Project::new(&format!("== recorded\n{}", fixture("nextest.txt")));
+    for (wanted, skipped) in [("fees tests::rate", 0), ("fees tests::slow", 1)] {
+        let report = project.run_only("cat recorded", &[wanted], false).await;
+        assert_eq!(results(&report).iter().filter(|it| it.starts_with("Skipped")).count(), skipped);
+    }
+}
+
+#[tokio::test]
 async fn nodes_runner_is_read_from_either_reporter() {
     for name in ["node-tap.txt", "node-spec.txt"] {
         let report = play(&fixture(name), PRINT).await;
