@@ -1,0 +1,220 @@
+//! Where a change lives, and where its review is kept.
+
+use async_trait::async_trait;
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, Projection, Snapshot};
+
+/// One change on one host: a pull request, say, or a working tree.
+///
+/// A forge stores and shows text, and says who wrote it. It decides nothing about findings.
+/// A call that creates something must not retry by itself after a timeout. It reports
+/// [`Transient`](crate::ErrorKind::Transient), and the reviewer reads back before trying again.
+#[async_trait]
+pub trait Forge: Send + Sync {
+    /// The change as it is now, never from a cache.
+    async fn change(&self) -> Result<Change, Error>;
+
+    /// The diff from the merge base to `change.head`, and the tree there.
+    async fn snapshot(&self, change: &Change) -> Result<Snapshot, Error>;
+
+    /// A file's text on the base branch, which the change's author cannot alter.
+    async fn base_file(&self, change: &Change, path: &str) -> Result<Option<String>, Error>;
+
+    /// Everything published on the change, oldest first within each [`PostKind`].
+    async fn posts(&self) -> Result<Vec<Post>, Error>;
+
+    /// Publishes all of a review or none of it. A bad anchor is
+    /// [`Rejected`](crate::ErrorKind::Rejected), and a moved head
+    /// [`Superseded`](crate::ErrorKind::Superseded).
+    async fn publish(&self, review: &Draft) -> Result<(), Error>;
+
+    /// Adds to the conversation, or to the thread that starts with the post `under`.
+    async fn comment(&self, body: &str, under: Option<&str>) -> Result<(), Error>;
+
+    /// Replaces the body of one of Jig's posts.
+    async fn edit(&self, post: &Post, body: &str) -> Result<(), Error>;
+
+    /// Resolves a thread, or reopens it.
+    async fn resolve(&self, thread: &Thread, is_resolved: bool) -> Result<(), Error>;
+
+    /// Brings labels and checks in line with `projection`. Returns what a missing permission left
+    /// undone, a sentence each.
+    async fn show(&self, _change: &Change, _projection: &Projection) -> Result<Vec<String>, Error> {
+        Ok(Vec::new())
+    }
+
+    /// What `user` may do, by the forge's own rules.
+    async fn permission(&self, _user: &str) -> Result<Permission, Error> {
+        Ok(Permission::None)
+    }
+}
+
+/// What is under review.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Change {
+    /// The commit of the base branch.
+    pub base: String,
+    /// What identifies the reviewed content: usually a commit.
+    pub head: String,
+    /// The author's title.
+    pub title: String,
+    /// The author's description.
+    pub description: String,
+    /// Whether it has been merged or given up.
+    pub is_closed: bool,
+    /// Whether the forge lacks threads for it, so that every finding goes in the summary.
+    pub lacks_threads: bool,
+    /// The repository's web address. Published text links nowhere else.
+    pub web_url: Option<String>,
+    /// Where a fix can be pushed. `None` for a fork, whose code is never run.
+    pub branch: Option<Branch>,
+}
+
+impl Change {
+    /// An open change with no words, links or branch.
+    pub fn new(base: impl Into<String>, head: impl Into<String>) -> Self {
+        Self { base: base.into(), head: head.into(), ..Self::default() }
+    }
+}
+
+/// A branch that git can fetch and push.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Branch {
+    /// Its name, without `refs/heads/`.
+    pub name: String,
+    /// Its repository.
+    pub url: String,
+    /// Git settings that authorise the calls. They are passed to git alone, and never stored.
+    pub credentials: Vec<(String, String)>,
+}
+
+impl std::fmt::Debug for Branch {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Branch").field("name", &self.name).finish_non_exhaustive()
+    }
+}
+
+/// A comment, or a review's summary.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Post {
+    /// Unique within its kind.
+    pub id: String,
+    /// Where it stands.
+    pub kind: PostKind,
+    /// Who wrote it.
+    pub by: Actor,
+    /// The writer's name, for display only.
+    pub author: String,
+    /// Its Markdown.
+    pub body: String,
+    /// Whether someone other than its writer edited it last.
+    pub is_altered: bool,
+    /// Its web address.
+    pub url: Option<String>,
+    /// The thread that it starts.
+    pub thread: Option<Thread>,
+    /// The id of the post whose thread it continues.
+    pub parent: Option<String>,
+}
+
+impl Post {
+    /// A post with no name, address or thread.
+    pub fn new(id: impl Into<String>, kind: PostKind, by: Actor, body: impl Into<String>) -> Self {
+        let (id, body, author) = (id.into(), body.into(), String::new());
+        Self {
+            id,
+            kind,
+            by,
+            author,
+            body,
+            is_altered: false,
+            url: None,
+            thread: None,
+            parent: None,
+        }
+    }
+}
+
+/// Where a [`Post`] stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum PostKind {
+    /// In a thread on the diff.
+    Inline,
+    /// At the top of a review.
+    Review,
+    /// In the conversation.
+    Comment,
+}
+
+/// Who did something, by the forge's own record and never by a name alone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Actor {
+    /// The account that the review runs as.
+    Jig,
+    /// A person.
+    Person,
+    /// Another program.
+    Bot,
+    /// The forge does not say.
+    Unknown,
+}
+
+/// A conversation on the diff, which can be resolved.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Thread {
+    /// The forge's name for it.
+    pub id: String,
+    /// `None` while it is open.
+    pub resolved_by: Option<Actor>,
+}
+
+/// A review to publish.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Draft {
+    /// The [`Change::head`] that was reviewed.
+    pub head: String,
+    /// The summary.
+    pub body: String,
+    /// One for each thread to start.
+    pub comments: Vec<DraftComment>,
+}
+
+/// A comment in a [`Draft`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct DraftComment {
+    /// A changed file.
+    pub path: String,
+    /// Where in it.
+    pub anchor: Anchor,
+    /// The Markdown.
+    pub body: String,
+}
+
+/// Where a comment goes in a file's diff.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Anchor {
+    /// The first and last line of the new text, both in one hunk.
+    Lines(usize, usize),
+    /// A deleted line of the old text.
+    Deleted(usize),
+    /// The file as a whole.
+    File,
+}
+
+/// What a user may do in a repository.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Permission {
+    /// Nothing.
+    None,
+    /// Ask questions, and list findings.
+    Read,
+    /// Give any command.
+    Write,
+}

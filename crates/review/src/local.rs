@@ -1,0 +1,249 @@
+//! A git repository as a forge.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+use async_trait::async_trait;
+use serde::{Deserialize, Serialize};
+
+use crate::diff::MOST_FILE_BYTES;
+use crate::git::{Changed, Git};
+use crate::snapshot::decode;
+use crate::text::digest;
+use crate::{
+    Actor, Change, Draft, Error, FileDiff, Forge, Omission, Permission, Post, PostKind, Snapshot,
+    Thread,
+};
+
+const VERSION: u32 = 1;
+
+/// The change between a revision and a working tree, or a commit. The repository is only read.
+///
+/// Posts are kept in memory, or in a [file](Self::state). The methods block while git works.
+#[derive(Debug)]
+pub struct Local {
+    git: Git,
+    base: String,
+    head: Option<String>,
+    file: Option<PathBuf>,
+    stored: Mutex<Stored>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+struct Stored {
+    version: u32,
+    #[serde(default)]
+    posts: Vec<Post>,
+}
+
+impl Local {
+    /// The working tree that holds `folder`, uncommitted and untracked files included, against the
+    /// point at which it left `base`. The rules come from `base` itself.
+    ///
+    /// # Errors
+    /// If there is no such repository or commit.
+    pub fn open(folder: impl AsRef<Path>, base: &str) -> Result<Self, Error> {
+        let git = Git::open(folder.as_ref())?;
+        let stored = Mutex::new(Stored { version: VERSION, posts: Vec::new() });
+        Ok(Self { base: git.commit(base)?, git, head: None, file: None, stored })
+    }
+
+    /// Reviews a commit in place of the working tree.
+    ///
+    /// # Errors
+    /// If there is no such commit.
+    pub fn head(self, revision: &str) -> Result<Self, Error> {
+        Ok(Self { head: Some(self.git.commit(revision)?), ..self })
+    }
+
+    /// Keeps the findings in `file` from one run to the next.
+    ///
+    /// # Errors
+    /// If the file exists and is not such a record.
+    pub fn state(mut self, file: impl Into<PathBuf>) -> Result<Self, Error> {
+        let file = file.into();
+        let bad = |why: String| Error::config(format!("the state in `{}` {why}", file.display()));
+        match std::fs::read(&file) {
+            Err(error) if error.kind() == std::io::ErrorKind::NotFound => {}
+            Err(error) => return Err(bad(format!("cannot be read: {error}"))),
+            Ok(bytes) => {
+                let stored: Stored = serde_json::from_slice(&bytes)
+                    .map_err(|it| bad(format!("is malformed: {it}")))?;
+                if stored.version != VERSION {
+                    return Err(bad(format!(
+                        "has version {}, and this Jig reads {VERSION}",
+                        stored.version
+                    )));
+                }
+                self.stored = Mutex::new(stored);
+            }
+        }
+        Ok(Self { file: Some(file), ..self })
+    }
+
+    fn diff(&self) -> Result<Vec<FileDiff>, Error> {
+        let tip = self.head.as_deref().unwrap_or("HEAD");
+        let start = self.git.text(&["merge-base", &self.base, tip]).map_err(|_| {
+            Error::config(
+                "the base and the head share no history; if the clone is shallow, fetch more of it",
+            )
+        })?;
+        let changes = match &self.head {
+            Some(head) => self.git.changes(&["diff-tree", "-r", "-M"], &[&start, head])?,
+            None => self.working_changes(&start)?,
+        };
+        let mut objects = self.git.objects()?;
+        let files = changes.into_iter().filter_map(|file| {
+            let mut blob = |id: &String| decode(&objects.read(id)?);
+            let old = file.old.as_ref().map(&mut blob).transpose();
+            let new = match self.head {
+                Some(_) => file.new.as_ref().map(blob).transpose(),
+                None => file.new.as_ref().map(|_| self.working_text(&file.path)).transpose(),
+            };
+            let diff = match (old, new) {
+                _ if !file.is_regular => FileDiff::omitted(file.path, Omission::NotText),
+                (Err(why), _) | (_, Err(why)) => FileDiff::omitted(file.path, why),
+                (Ok(old), Ok(new)) => FileDiff::between(file.path, old.as_deref(), new.as_deref()),
+            };
+            // Git lists a file whose time or line endings alone have changed.
+            let is_changed =
+                diff.old != diff.new || diff.omission.is_some() || file.old_path.is_some();
+            is_changed.then(|| diff.renamed_from(file.old_path))
+        });
+        Ok(files.collect())
+    }
+
+    fn working_changes(&self, start: &str) -> Result<Vec<Changed>, Error> {
+        let mut changes = self.git.changes(&["diff-index", "-M"], &[start])?;
+        let untracked = self.git.text(&["ls-files", "--others", "--exclude-standard", "-z"])?;
+        let own = self.file.as_deref().and_then(|file| file.canonicalize().ok());
+        for path in untracked.split('\0').filter(|path| !path.is_empty()) {
+            if own.as_deref() == Some(&self.git.folder().join(path)) {
+                continue;
+            }
+            // A file taken out of the index, and still there, has not been deleted.
+            match changes.iter_mut().find(|file| file.path == path) {
+                Some(file) => file.new = Some(String::new()),
+                None => changes.push(Changed {
+                    path: path.to_owned(),
+                    old_path: None,
+                    old: None,
+                    new: Some(String::new()),
+                    is_regular: true,
+                }),
+            }
+        }
+        Ok(changes)
+    }
+
+    fn working_text(&self, path: &str) -> Result<String, Omission> {
+        let file = self.git.folder().join(path);
+        match file.symlink_metadata().map_err(|_| Omission::Unavailable)? {
+            about if !about.is_file() => Err(Omission::NotText),
+            about if about.len() > MOST_FILE_BYTES as u64 => Err(too_large(&file)),
+            _ => decode(&std::fs::read(file).map_err(|_| Omission::Unavailable)?),
+        }
+    }
+
+    fn update(&self, change: impl FnOnce(&mut Vec<Post>)) -> Result<(), Error> {
+        let mut stored = self.stored.lock().unwrap_or_else(PoisonError::into_inner);
+        change(&mut stored.posts);
+        let Some(file) = &self.file else { return Ok(()) };
+        let bytes = serde_json::to_vec_pretty(&*stored).map_err(Error::other)?;
+        let written = jig_files::write_atomic(file, &bytes);
+        written
+            .map_err(|error| Error::config(format!("cannot write `{}`: {error}", file.display())))
+    }
+}
+
+/// A large picture is no gap in a review, and a large source file is.
+fn too_large(file: &Path) -> Omission {
+    let mut start = [0; 4096];
+    let read =
+        std::fs::File::open(file).and_then(|mut it| std::io::Read::read_exact(&mut it, &mut start));
+    if read.is_ok() && start.contains(&0) { Omission::NotText } else { Omission::TooLarge }
+}
+
+fn add(posts: &mut Vec<Post>, kind: PostKind, body: &str, parent: Option<&str>) {
+    let mut post = Post::new((posts.len() + 1).to_string(), kind, Actor::Jig, body);
+    post.parent = parent.map(String::from);
+    let starts_thread = kind == PostKind::Inline && parent.is_none();
+    post.thread = starts_thread.then(|| Thread { id: post.id.clone(), resolved_by: None });
+    posts.push(post);
+}
+
+#[async_trait]
+impl Forge for Local {
+    /// The head of a working tree is a digest of its changed files.
+    async fn change(&self) -> Result<Change, Error> {
+        if let Some(head) = &self.head {
+            return Ok(Change::new(&self.base, head));
+        }
+        let files = self.diff()?;
+        let parts =
+            files.iter().flat_map(|it| [it.path.as_str(), it.new.as_deref().unwrap_or("\0")]);
+        Ok(Change::new(&self.base, digest(&parts.collect::<Vec<_>>())))
+    }
+
+    async fn snapshot(&self, _: &Change) -> Result<Snapshot, Error> {
+        let mut snapshot = match &self.head {
+            None => Snapshot::in_place(self.git.folder())?,
+            Some(head) => {
+                let (snapshot, mut objects) = (Snapshot::temporary()?, self.git.objects()?);
+                for blob in self.git.blobs(head)? {
+                    if let Ok(content) = objects.read(&blob.id) {
+                        snapshot.write(&blob.path, &content)?;
+                    }
+                }
+                snapshot
+            }
+        };
+        self.diff()?.into_iter().for_each(|file| snapshot.push(file));
+        if self.head.is_none() && snapshot.files.iter().any(|file| file.path.ends_with("ignore")) {
+            let tracked = self.git.text(&["ls-files", "-z"])?;
+            snapshot.hidden = tracked.split_terminator('\0').map(String::from).collect();
+        }
+        Ok(snapshot)
+    }
+
+    async fn base_file(&self, _: &Change, path: &str) -> Result<Option<String>, Error> {
+        let content = self.git.objects()?.read(&format!("{}:{path}", self.base));
+        Ok(content.and_then(|bytes| decode(&bytes)).ok())
+    }
+
+    async fn posts(&self) -> Result<Vec<Post>, Error> {
+        Ok(self.stored.lock().unwrap_or_else(PoisonError::into_inner).posts.clone())
+    }
+
+    async fn publish(&self, review: &Draft) -> Result<(), Error> {
+        self.update(|posts| {
+            add(posts, PostKind::Review, &review.body, None);
+            review.comments.iter().for_each(|it| add(posts, PostKind::Inline, &it.body, None));
+        })
+    }
+
+    async fn comment(&self, body: &str, under: Option<&str>) -> Result<(), Error> {
+        let kind = if under.is_some() { PostKind::Inline } else { PostKind::Comment };
+        self.update(|posts| add(posts, kind, body, under))
+    }
+
+    async fn edit(&self, post: &Post, body: &str) -> Result<(), Error> {
+        self.update(|posts| {
+            posts.iter_mut().filter(|it| it.id == post.id).for_each(|it| it.body = body.to_owned());
+        })
+    }
+
+    async fn resolve(&self, thread: &Thread, is_resolved: bool) -> Result<(), Error> {
+        self.update(|posts| {
+            let threads = posts.iter_mut().filter_map(|post| post.thread.as_mut());
+            threads
+                .filter(|it| it.id == thread.id)
+                .for_each(|it| it.resolved_by = is_resolved.then_some(Actor::Jig));
+        })
+    }
+
+    /// Whoever can run Jig here can write here.
+    async fn permission(&self, _: &str) -> Result<Permission, Error> {
+        Ok(Permission::Write)
+    }
+}
