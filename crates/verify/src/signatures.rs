@@ -135,7 +135,7 @@ fn header(tree: &Tree<'_>, definition: &Definition, bodies: &[Range<usize>]) -> 
         |head| head.end,
     );
     let (mut bare, mut at) = (String::new(), start);
-    for comment in tree.comments(start..end).into_iter().chain([end..end]) {
+    for comment in tree.comments(start..end).into_iter().chain(std::iter::once(end..end)) {
         bare += text.get(at..comment.start.min(end)).unwrap_or_default();
         at = comment.end;
     }

@@ -96,7 +96,7 @@ fn in_sentence(sentence: &[&str]) -> Vec<Target> {
             (open, follows_target) = (Some(order), false);
         } else if is_among(plain, "to into from") {
             (verb, open) = ("", None);
-        } else if !is_among(plain, FILLERS) && !(follows_target && is_among(plain, ", and")) {
+        } else if !(is_among(plain, FILLERS) || follows_target && is_among(plain, ", and")) {
             // "`a.py` calls `b`" makes a statement of what looked like the next in a list.
             if follows_target
                 && found.len() > 1

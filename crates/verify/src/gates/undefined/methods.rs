@@ -215,10 +215,10 @@ pub(super) fn never_defined(world: &World<'_>, source: &Source) -> Vec<Use> {
                 let rebinds = text
                     .get(class.bytes.start..call.bytes.start)
                     .is_some_and(|it| mentions(it, "function"));
-                !inherits(world, kin, head(text, class), MOST_ANCESTORS)
-                    && !class.name.contains("Mixin")
-                    && !is_decorated
-                    && !(kin == Family::Script && rebinds)
+                !(inherits(world, kin, head(text, class), MOST_ANCESTORS)
+                    || class.name.contains("Mixin")
+                    || is_decorated
+                    || kin == Family::Script && rebinds)
             })
         };
         call.kind == ReferenceKind::MethodCall
