@@ -34,8 +34,11 @@ struct State {
     steps: u32,
     /// How often an agent has been called as a tool.
     delegations: u64,
-    /// What was charged, and what an earlier process spent. A ledger's total comes on top.
+    /// What was charged. A ledger's total stands in for it.
     usage: Usage,
+    /// What earlier processes spent. It is kept apart, since one agent may be charged for new work
+    /// while another is still replaying.
+    earlier: Usage,
 }
 
 impl Budget {
@@ -59,7 +62,14 @@ impl Budget {
 
     fn open(limits: Limits, ledger: Option<Ledger>, parent: Option<Self>) -> Self {
         let deadline = limits.time.and_then(|time| Instant::now().checked_add(time));
-        let state = State { limits, deadline, steps: 0, delegations: 0, usage: Usage::default() };
+        let state = State {
+            limits,
+            deadline,
+            steps: 0,
+            delegations: 0,
+            usage: Usage::default(),
+            earlier: Usage::default(),
+        };
         let (state, interrupted) = (Mutex::new(state), SetOnce::new());
         Self { account: Arc::new(Account { parent, ledger, interrupted, state }) }
     }
@@ -126,15 +136,6 @@ impl Budget {
         *deadline = deadline.map(|it| it.checked_sub(time).unwrap_or_else(Instant::now));
     }
 
-    /// Raises the outermost account's usage to `spent`, which an earlier process had reached.
-    pub fn catch_up(&self, spent: Usage) {
-        let account = self.outermost();
-        if spent.total() > account.usage().total() {
-            let metered = account.ledger.as_ref().map(Ledger::total).unwrap_or_default();
-            account.state().usage = less(spent, metered);
-        }
-    }
-
     /// Stops all work that spends from this budget or a share of it, at once and for good.
     pub fn interrupt(&self) {
         // A second interrupt has nothing to add.
@@ -166,7 +167,13 @@ impl Budget {
         (steps, self.total())
     }
 
-    /// Raises those to what an earlier process had reached.
+    /// Raises what the outermost account has carried over to `spent`, which an earlier process reached.
+    pub(crate) fn catch_up(&self, spent: Usage) {
+        let earlier = &mut self.outermost().state().earlier;
+        *earlier = std::cmp::max_by_key(*earlier, spent, Usage::total);
+    }
+
+    /// Raises its steps and usage to what an earlier process had reached.
     pub(crate) fn catch_up_totals(&self, (steps, usage): (u32, Usage)) {
         self.catch_up(usage);
         let mut state = self.outermost().state();
@@ -230,7 +237,9 @@ impl Budget {
 impl Account {
     fn usage(&self) -> Usage {
         let mut usage = self.ledger.as_ref().map(Ledger::total).unwrap_or_default();
-        usage += self.state().usage;
+        let state = self.state();
+        usage += state.usage;
+        usage += state.earlier;
         usage
     }
 
@@ -252,14 +261,4 @@ impl Account {
     fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
-}
-
-fn less(mut all: Usage, part: Usage) -> Usage {
-    all.input = all.input.saturating_sub(part.input);
-    all.cached = all.cached.saturating_sub(part.cached);
-    all.cache_written = all.cache_written.saturating_sub(part.cache_written);
-    all.output = all.output.saturating_sub(part.output);
-    all.reasoning = all.reasoning.saturating_sub(part.reasoning);
-    all.cost = all.cost.map(|cost| (cost - part.cost.unwrap_or(0.0)).max(0.0));
-    all
 }

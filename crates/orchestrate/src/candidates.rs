@@ -34,6 +34,15 @@ impl Candidates {
         self.judged.push((tree, assessment));
     }
 
+    /// What to tell a user whose feedback has left the tree as it was.
+    pub(crate) fn unheeded(&self, present: &Snapshot) -> Option<&'static str> {
+        let warning = match self.judged.iter().any(|(tree, _)| tree != present) {
+            true => "the changes made for the feedback were undone: this is the earlier patch",
+            false => "nothing was changed for the feedback: this is the earlier patch",
+        };
+        (self.superseded.as_ref() == Some(present)).then_some(warning)
+    }
+
     /// The best tree, if it is worth going back to from `present`.
     fn better_than(&self, present: &Snapshot) -> Option<(Snapshot, Assessment)> {
         let merit =

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
-use jig_llm::ErrorKind;
+use jig_llm::{ErrorKind, Usage};
 use jig_sandbox::Patch;
 use jig_verify::{Assessment, Intent, Verdict, Verifier};
 
@@ -58,8 +58,8 @@ impl Run {
         }
 
         let earlier = self.past.recording();
-        earlier.iter().for_each(|recording| self.budget.catch_up(recording.usage()));
-        let usage = self.budget.usage();
+        let recorded = earlier.map(Recording::usage).unwrap_or_default();
+        let usage = std::cmp::max_by_key(recorded, self.budget.usage(), Usage::total);
         let context = job.map(|job| job.context_use(&patch)).unwrap_or_default();
         journal.emit(&Event::Finished {
             status,
@@ -187,7 +187,7 @@ async fn work(
         let Some(earlier) = follows else { return strategy.work(job).await };
         job.scratch().reset_to(&earlier.patch)?;
         let start = job.snapshot()?;
-        lock(&job.shared.candidates).superseded = Some(start);
+        lock(&job.shared.candidates).superseded = Some(start).filter(|_| !earlier.patch.is_empty());
         // Makes the earlier patch a candidate, so that the feedback cannot lose it.
         job.assess().await?;
         strategy.work(&job.with_note(briefing(earlier))?).await
@@ -204,12 +204,10 @@ async fn work(
     }
     // Work that was cut short is judged too, unless there is no time left for that.
     let assessed = job.assess().await;
-    let left = job.snapshot()?;
     let assessment = job.restore_best()?;
     let now = job.snapshot()?;
-    if now != left && lock(&job.shared.candidates).superseded == Some(now) {
-        job.warn("the changes made for the feedback did not pass the checks, so they were undone");
-    }
+    let unheeded = lock(&job.shared.candidates).unheeded(&now);
+    unheeded.into_iter().for_each(|warning| job.warn(warning));
     Ok(Ending { result: result.and_then(|it| assessed.map(|_| it)), assessment })
 }
 
