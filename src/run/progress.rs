@@ -1,12 +1,13 @@
 //! Shows a run's events as they happen.
 
+use std::collections::HashSet;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 
 use jig_agent::{Delta, EventKind, EventSink};
 use jig_orchestrate::Event;
 
-use crate::terminal::{CYAN, DIM, Terminal};
+use crate::terminal::{DIM, Terminal};
 use crate::trace::describe::{Detail, describe, of_call};
 
 /// Without a terminal there is no live line, so a long search reports now and then.
@@ -16,21 +17,19 @@ pub(crate) struct Progress {
     terminal: Terminal,
     tried: AtomicUsize,
     bytes_streamed: AtomicUsize,
-    /// The agent whose lines were shown last.
-    speaker: Mutex<Option<String>>,
+    agents: Mutex<HashSet<String>>,
 }
 
 impl Progress {
     pub(crate) fn new(terminal: Terminal) -> Self {
-        Self { terminal, tried: 0.into(), bytes_streamed: 0.into(), speaker: None.into() }
+        Self { terminal, tried: 0.into(), bytes_streamed: 0.into(), agents: Mutex::default() }
     }
 
-    /// Says whose lines follow, whenever that changes. A run with one agent needs no name.
-    fn introduce(&self, agent: &str) {
-        let mut speaker = self.speaker.lock().unwrap_or_else(PoisonError::into_inner);
-        if speaker.replace(agent.to_owned()).is_some_and(|last| last != agent) {
-            self.terminal.say(CYAN, &format!("{agent}:"));
-        }
+    /// What marks a line as `agent`'s. Until there is a second agent, nothing does.
+    fn label(&self, agent: &str) -> String {
+        let mut agents = self.agents.lock().unwrap_or_else(PoisonError::into_inner);
+        agents.insert(agent.to_owned());
+        if agents.len() > 1 { format!("[{agent}] ") } else { String::new() }
     }
 
     /// What to show beside the spinner from this event on.
@@ -60,16 +59,16 @@ impl Progress {
 
 impl EventSink<Event> for Progress {
     fn emit(&self, event: &Event) {
-        let lines = describe(event, Detail::Progress);
+        let mut label = String::new();
         if let Event::Agent(event) = event {
+            label = self.label(&event.agent);
             if let EventKind::Replied { reply, .. } = &event.kind {
                 reply.warnings.iter().for_each(|warning| self.terminal.warn(warning));
             }
-            if !lines.is_empty() {
-                self.introduce(&event.agent);
-            }
         }
-        lines.iter().for_each(|(style, line)| self.terminal.say(*style, line));
+        for (style, line) in describe(event, Detail::Progress) {
+            self.terminal.say(style, &format!("{label}{line}"));
+        }
         if let Some(activity) = self.activity(event) {
             self.terminal.busy(&activity);
         }

@@ -97,8 +97,10 @@ fn of_agent(agent: &str, kind: &EventKind, detail: Detail) -> Vec<Line> {
         EventKind::ToolStarted { call } => (PLAIN, format!("• {}", of_call(call))),
         EventKind::ToolFinished(ToolOutcome { result, advice, .. }) => {
             let style = if result.is_error { YELLOW } else { DIM };
-            let text = (result.is_error || is_later).then_some((style, &result.text));
-            let texts = text.into_iter().chain(advice.iter().map(|advice| (CYAN, advice)));
+            let is_brief = result.is_error && detail < Detail::Full;
+            let text = if is_brief { first_error(&result.text) } else { &result.text };
+            let text = (result.is_error || is_later).then_some((style, text));
+            let texts = text.into_iter().chain(advice.iter().map(|advice| (CYAN, advice.as_str())));
             return texts.map(|(style, text)| (style, format!("  {}", detail.fit(text)))).collect();
         }
         EventKind::Halted { error, .. } if is_later => {
@@ -107,6 +109,12 @@ fn of_agent(agent: &str, kind: &EventKind, detail: Detail) -> Vec<Line> {
         _ => return Vec::new(),
     };
     vec![line]
+}
+
+/// A command's output opens with what went well, so this skips to what did not.
+fn first_error(text: &str) -> &str {
+    let signs = ["error", "Error", "ERROR", "FAIL", "panicked"];
+    text.lines().find(|line| signs.iter().any(|sign| line.contains(sign))).unwrap_or(text)
 }
 
 pub(crate) fn of_call(call: &ToolCall) -> String {

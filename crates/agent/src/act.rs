@@ -8,6 +8,8 @@ use crate::turn::Turn;
 use crate::{Agent, Answer, Delta, Error, EventKind, Stop, ToolOutcome};
 
 const CUT_SHORT: &str = "not run: your reply hit the output limit. Send a shorter call";
+const NOT_FINISHED: &str =
+    "Not finished: a call in this same reply failed. Mend that, or finish again.";
 const ABANDONED: &str = "cancelled: the turn was abandoned";
 
 type Ended = Result<Output, jig_tools::Error>;
@@ -31,7 +33,7 @@ impl Agent {
             self.redo(call, &outcome).await?;
             outcome.spent.into_iter().for_each(|spent| self.setup.budget.catch_up_totals(spent));
             self.advise(call, &outcome, turn).await;
-            self.deliver(outcome, &mut outcomes);
+            self.deliver(call, outcome, &mut outcomes);
         }
         let cut_short = calls.last().filter(|_| reply.finish == Finish::Length);
         while let Some(rest @ [_, ..]) = calls.get(outcomes.len()..) {
@@ -51,14 +53,16 @@ impl Agent {
                 let mut outcome = outcome(call, ended, change.take());
                 outcome.spent = spent;
                 outcome.advice = self.advise(call, &outcome, turn).await;
+                if is_undone(outcomes.iter().chain([&outcome])) && !is_undone(outcomes.iter()) {
+                    outcome.advice.push(NOT_FINISHED.into());
+                }
                 self.emit(EventKind::ToolFinished(outcome.clone()));
-                self.deliver(outcome, &mut outcomes);
+                self.deliver(call, outcome, &mut outcomes);
             }
         }
 
-        // A model that finishes in the same breath as a failed call has not seen the failure yet.
         let last_word = outcomes.iter().rfind(|it| it.is_final);
-        let last_word = last_word.filter(|_| outcomes.iter().all(|it| it.failure.is_none()));
+        let last_word = last_word.filter(|_| !is_undone(outcomes.iter()));
         let text = last_word.map(|it| it.result.text.clone());
         Ok(text.map(|text| Answer { text, from_tool: true, is_cut_short: false }))
     }
@@ -148,8 +152,11 @@ impl Agent {
     }
 
     /// Puts the next result in place of its stand-in.
-    fn deliver(&mut self, outcome: ToolOutcome, delivered: &mut Vec<ToolOutcome>) {
+    fn deliver(&mut self, call: &ToolCall, outcome: ToolOutcome, delivered: &mut Vec<ToolOutcome>) {
         let mut result = outcome.result.clone();
+        if outcome.is_final && is_echo(call, &result.text) {
+            result.text = "ok".into();
+        }
         result.text.extend(outcome.advice.iter().flat_map(|advice| ["\n\n", advice]));
         let results = self.request.messages.last_mut();
         if let Some(slot) = results.and_then(|message| message.parts.get_mut(delivered.len())) {
@@ -167,6 +174,18 @@ impl Agent {
         let acts = |effect: Effect| !effect.is_read_only() && effect != Effect::Check;
         self.setup.tools.iter().any(|tool| acts(tool.effect()))
     }
+}
+
+/// A model that finishes in the same breath as a failed call has not seen the failure yet.
+fn is_undone<'a>(mut outcomes: impl Iterator<Item = &'a ToolOutcome> + Clone) -> bool {
+    outcomes.clone().any(|it| it.is_final) && outcomes.any(|it| it.failure.is_some())
+}
+
+/// Whether `text` only repeats what the model wrote, which would be paid for in every later request.
+fn is_echo(call: &ToolCall, text: &str) -> bool {
+    let mut values = call.arguments.as_object().into_iter().flat_map(|fields| fields.values());
+    values.any(|value| value == text)
+        || serde_json::from_str(text).is_ok_and(|json: serde_json::Value| json == call.arguments)
 }
 
 fn approved(_: &Approval) -> bool {

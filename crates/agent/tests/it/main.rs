@@ -72,7 +72,9 @@ async fn each_request_extends_the_one_before() {
 #[tokio::test]
 async fn finishing_beside_a_failed_call_does_not_end_the_turn() {
     let model = Scripted::new().calls([("typo", json!({})), ("done", json!({}))]).say("oops");
-    assert_eq!(agent(&model).run("go").await.unwrap().text, "oops");
+    let mut agent = agent(&model);
+    assert_eq!(agent.run("go").await.unwrap().text, "oops");
+    assert!(results(&agent)[1].contains("Not finished"));
 }
 
 #[tokio::test]

@@ -41,6 +41,7 @@ async fn a_list_can_be_submitted_even_under_a_closed_policy() {
     let model = Scripted::new().call("submit", json!({"value": [1, 2]}));
     let mut agent = jig_agent::Agent::new(model, Registry::new().policy(Policy::closed()));
     assert_eq!(agent.run_for::<Vec<u8>>("List.").await.unwrap(), [1, 2]);
+    assert_eq!(results(&agent), ["ok"]);
 }
 
 #[tokio::test]
