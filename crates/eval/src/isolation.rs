@@ -1,0 +1,59 @@
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use jig_sandbox::{Confined, Grant, Grants, Sandbox};
+
+use crate::Error;
+
+/// Where an agent's commands run, and the oracle's too, since those run the agent's code.
+#[derive(Clone, Debug)]
+pub struct Isolation(Kind);
+
+#[derive(Clone, Debug)]
+enum Kind {
+    Confined(Confined, Grants),
+    Custom(Arc<dyn Sandbox>),
+}
+
+impl Isolation {
+    /// Commands have `grants`, and can read neither the suite, its projects, the report nor any other
+    /// task's copy.
+    pub fn confined(sandbox: Confined, grants: Grants) -> Self {
+        Self(Kind::Confined(sandbox, grants))
+    }
+
+    /// Commands run in `sandbox`, which must itself keep them from the answers.
+    pub fn custom(sandbox: Arc<dyn Sandbox>) -> Self {
+        Self(Kind::Custom(sandbox))
+    }
+
+    pub(crate) fn hiding(self, paths: impl IntoIterator<Item = PathBuf>) -> Self {
+        match self.0 {
+            Kind::Confined(sandbox, grants) => {
+                Self::confined(sandbox, paths.into_iter().fold(grants, Grants::hide))
+            }
+            Kind::Custom(_) => self,
+        }
+    }
+
+    /// Whether commands share this machine's loopback.
+    pub(crate) fn has_network(&self) -> bool {
+        match &self.0 {
+            Kind::Confined(_, grants) => grants.iter().any(|grant| *grant == Grant::Network),
+            Kind::Custom(_) => true,
+        }
+    }
+
+    pub(crate) fn sandbox(
+        &self,
+        more: impl IntoIterator<Item = Grant>,
+    ) -> Result<Arc<dyn Sandbox>, Error> {
+        Ok(match &self.0 {
+            Kind::Confined(sandbox, grants) => {
+                let grants = more.into_iter().fold(grants.clone(), Grants::allow);
+                Arc::new(sandbox.clone().grants(grants)?)
+            }
+            Kind::Custom(sandbox) => Arc::clone(sandbox),
+        })
+    }
+}

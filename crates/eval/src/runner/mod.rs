@@ -1,0 +1,213 @@
+//! Runs a suite.
+
+mod answers;
+mod schedule;
+mod shard;
+mod spending;
+mod trial;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use jig_agent::{Budget, Limits, Stop};
+use jig_llm::Usage;
+use serde_json::json;
+
+pub use self::shard::Shard;
+pub(crate) use self::spending::Tap;
+use crate::{Isolation, Labels, Solver, Suite, Summary, Task, TaskRun, git};
+
+type Listener = dyn Fn(&Progress<'_>) + Send + Sync;
+
+/// Gives each task of a suite to a [`Solver`], and writes a [`Report`](crate::Report).
+#[must_use]
+pub struct Runner {
+    suite: Suite,
+    solver: Box<dyn Solver>,
+    isolation: Isolation,
+    root: PathBuf,
+    checks: Vec<String>,
+    check_timeout: Duration,
+    jobs: usize,
+    reps: u32,
+    limit: usize,
+    shard: Shard,
+    cost_weight: f64,
+    scratch: Option<PathBuf>,
+    traces: Option<PathBuf>,
+    secrets: Vec<String>,
+    hidden: Vec<PathBuf>,
+    listener: Option<Box<Listener>>,
+    cap: Limits,
+    interrupt: Budget,
+    /// The suite's account, which is a share of `interrupt` once it runs.
+    budget: Budget,
+}
+
+/// How far a suite has got.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Progress<'a> {
+    /// The run that has just ended, if one has. They end in no fixed order.
+    pub ended: Option<&'a TaskRun>,
+    /// The totals of the runs that have ended, those of an earlier sitting included.
+    pub summary: &'a Summary,
+    /// How many runs there will be in all.
+    pub planned: usize,
+    /// What the suite has spent, on unfinished runs too.
+    pub spent: Usage,
+}
+
+/// How a suite ended.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Ending {
+    /// The report's totals.
+    pub summary: Summary,
+    /// How many of its runs were there already.
+    pub resumed: usize,
+    /// Why some runs are missing, if they are.
+    pub stop: Option<Stop>,
+}
+
+impl Runner {
+    /// Runs each task once, one at a time, with no cap.
+    pub fn new(suite: Suite, solver: impl Solver + 'static, isolation: Isolation) -> Self {
+        let interrupt = Budget::new(Limits::none());
+        Self {
+            suite,
+            solver: Box::new(solver),
+            isolation,
+            root: ".".into(),
+            checks: Vec::new(),
+            check_timeout: Duration::from_secs(600),
+            jobs: 1,
+            reps: 1,
+            limit: usize::MAX,
+            shard: Shard::ALL,
+            cost_weight: 0.0,
+            scratch: None,
+            traces: None,
+            secrets: Vec::new(),
+            hidden: Vec::new(),
+            listener: None,
+            cap: Limits::none(),
+            budget: interrupt.clone(),
+            interrupt,
+        }
+    }
+
+    /// Sets the project of tasks that name none. The default is the current folder.
+    pub fn root(self, root: impl Into<PathBuf>) -> Self {
+        Self { root: root.into(), ..self }
+    }
+
+    /// Sets the checks of tasks that have none.
+    pub fn checks(self, checks: Vec<String>) -> Self {
+        Self { checks, ..self }
+    }
+
+    /// Sets how long one run of a check may take. The default is ten minutes.
+    pub fn check_timeout(self, check_timeout: Duration) -> Self {
+        Self { check_timeout, ..self }
+    }
+
+    /// Sets how many tasks run at a time.
+    pub fn jobs(self, jobs: usize) -> Self {
+        Self { jobs: jobs.max(1), ..self }
+    }
+
+    /// Sets how often each task is run.
+    pub fn reps(self, reps: u32) -> Self {
+        Self { reps: reps.max(1), ..self }
+    }
+
+    /// Runs only the first `limit` tasks.
+    pub fn limit(self, limit: usize) -> Self {
+        Self { limit, ..self }
+    }
+
+    /// Runs only this part of those.
+    pub fn shard(self, shard: Shard) -> Self {
+        Self { shard, ..self }
+    }
+
+    /// Caps the whole suite, over all its sittings. Only calls that are under way can go past it.
+    pub fn cap(self, cap: Limits) -> Self {
+        Self { cap, ..self }
+    }
+
+    /// Sets what a dollar weighs in the report's [score](Summary::score).
+    pub fn cost_weight(self, cost_weight: f64) -> Self {
+        Self { cost_weight, ..self }
+    }
+
+    /// Makes the copies in `folder`, which must hold nothing that a task needs, and not in a
+    /// temporary one. The next run there removes what a killed one left.
+    pub fn scratch(self, folder: impl Into<PathBuf>) -> Self {
+        Self { scratch: Some(folder.into()), ..self }
+    }
+
+    /// Keeps each run's trace in `folder`, without `secrets`.
+    pub fn traces(self, folder: impl Into<PathBuf>, secrets: Vec<String>) -> Self {
+        Self { traces: Some(folder.into()), secrets, ..self }
+    }
+
+    /// Keeps one more file or folder from the agent.
+    pub fn hide(mut self, path: impl Into<PathBuf>) -> Self {
+        self.hidden.push(path.into());
+        self
+    }
+
+    /// Calls `listener` at the start, after each run, and about once a second.
+    pub fn progress(self, listener: impl Fn(&Progress<'_>) + Send + Sync + 'static) -> Self {
+        Self { listener: Some(Box::new(listener)), ..self }
+    }
+
+    /// A budget whose [`interrupt`](Budget::interrupt) stops the suite in good order.
+    pub fn interrupter(&self) -> Budget {
+        self.interrupt.clone()
+    }
+
+    /// What the report will be labelled with.
+    pub fn labels(&self) -> Labels {
+        let mut identity = self.solver.identity();
+        let settings = &mut identity.settings;
+        settings.insert("checks.timeout".into(), self.check_timeout.as_secs().to_string());
+        // An agent that may use the network may find the answer there.
+        if self.isolation.has_network() {
+            settings.insert("sandbox.allow_network".into(), "true".into());
+        }
+        if !self.checks.is_empty() {
+            settings.insert("checks.commands".into(), format!("{:?}", self.checks));
+        }
+        let tasks = &self.suite.tasks;
+        let is_one_project = tasks
+            .windows(2)
+            .all(|pair| pair.first().map(|it| &it.dir) == pair.last().map(|it| &it.dir));
+        let project = tasks.first().filter(|_| is_one_project).map(|it| self.source(it));
+        let head = git::head(&project.unwrap_or_else(|| self.suite.locate(".".as_ref())));
+        let mark = |is_clean| if is_clean { "" } else { "+changes" };
+        Labels {
+            suite: self.suite.name.clone(),
+            suite_hash: self.suite.hash(),
+            suite_tasks: tasks.len(),
+            commit: head.map(|(id, is_clean)| format!("{id}{}", mark(is_clean))),
+            agent: identity.name,
+            models: identity.models,
+            config_hash: crate::hash(json!(identity.settings).to_string()),
+            settings: identity.settings,
+            jig_version: env!("CARGO_PKG_VERSION").into(),
+        }
+    }
+
+    fn source(&self, task: &Task) -> PathBuf {
+        task.dir.as_ref().map_or_else(|| self.root.clone(), |dir| self.suite.locate(dir))
+    }
+}
+
+impl std::fmt::Debug for Runner {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Runner").field("suite", &self.suite.name).finish_non_exhaustive()
+    }
+}
