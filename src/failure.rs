@@ -19,17 +19,20 @@ pub(crate) struct Failure {
     /// The provider's HTTP status.
     #[serde(skip_serializing_if = "Option::is_none")]
     status: Option<u16>,
+    /// The class of a model's error.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    kind: Option<ErrorKind>,
     #[serde(skip)]
     exit: u8,
 }
 
 impl Failure {
     pub(crate) fn usage(message: impl ToString) -> Self {
-        Self { message: message.to_string(), status: None, exit: USAGE }
+        Self { message: message.to_string(), status: None, kind: None, exit: USAGE }
     }
 
     pub(crate) fn no(message: impl ToString) -> Self {
-        Self { message: message.to_string(), status: None, exit: NO }
+        Self { message: message.to_string(), status: None, kind: None, exit: NO }
     }
 
     pub(crate) fn exit_code(&self) -> ExitCode {
@@ -48,7 +51,7 @@ impl Failure {
 impl From<&jig_llm::Error> for Failure {
     fn from(error: &jig_llm::Error) -> Self {
         let exit = if error.kind() == ErrorKind::Config { USAGE } else { NO };
-        Self { message: error.to_string(), status: error.status(), exit }
+        Self { message: error.to_string(), status: error.status(), kind: Some(error.kind()), exit }
     }
 }
 
