@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use jig_agent::Budget;
+use jig_files::Root;
 use jig_orchestrate::settings::{Equipment, Models, SandboxKind, Settings};
 use jig_orchestrate::{Error, Outcome, Run, Strategy};
 use jig_sandbox::{Sandbox, Scratch};
@@ -42,6 +43,8 @@ impl Stage {
         let budget = settings.budget(models);
         signals::interrupt(budget.clone());
         terminal.busy("copying the project");
+        // An edit that a kill cut short must not be copied half done.
+        Root::new(root).and_then(|root| root.recover()).map_err(Failure::usage)?;
         let scratch = Scratch::create(root, &folders::cache()?.join("scratch"));
         let equipment = Equipment::new(&settings, root, &folders::config()?.join("skills"));
         Ok(Self {

@@ -37,12 +37,7 @@ impl Verifier {
             return Ok(Screened::Open(None));
         }
         let look = self.run(check, scratch, &scope).await?;
-        // nextest lists the tests outside the scope as skipped.
-        let is_run = |test: &&Test| test.outcome != TestOutcome::Skipped;
-        let ran: HashSet<&str> = look.tests.iter().filter(is_run).map(|test| &*test.id).collect();
-        let mut others =
-            before.tests.iter().filter(is_run).filter(|it| !scope.only.contains(&it.id)).peekable();
-        if others.peek().is_some() && others.all(|test| ran.contains(&*test.id)) {
+        if ran_the_rest_too(before, &scope, &look) {
             return Ok(Screened::Whole(look));
         }
 
@@ -75,4 +70,14 @@ impl Verifier {
             Screened::Open(Some(look))
         })
     }
+}
+
+/// Whether the runner ignored `scope`, and ran every test.
+fn ran_the_rest_too(before: &Report, scope: &Scope, look: &Report) -> bool {
+    // nextest lists the tests outside the scope as skipped.
+    let is_run = |test: &&Test| test.outcome != TestOutcome::Skipped;
+    let ran: HashSet<&str> = look.tests.iter().filter(is_run).map(|test| &*test.id).collect();
+    let mut others =
+        before.tests.iter().filter(is_run).filter(|it| !scope.only.contains(&it.id)).peekable();
+    others.peek().is_some() && others.all(|test| ran.contains(&*test.id))
 }
