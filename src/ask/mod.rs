@@ -71,13 +71,13 @@ pub(crate) async fn ask(arguments: AskArguments, terminal: &Terminal) -> Result<
     }
     let (mut reply, value) = match result {
         Ok(answer) => answer,
-        Err(error) => return Ok(fail(&error, &ledger, terminal)),
+        Err(error) => return Ok(fail(&error, ledger, terminal)),
     };
 
     let warnings = warnings(&reply, terminal.is_json());
     reply.warnings.extend(warnings);
     if terminal.is_json() {
-        terminal.print_json(&document(&reply, value, &ledger));
+        terminal.print_json(&document(&reply, value, ledger));
     } else if !has_shown {
         let text = value.map_or_else(|| reply.message.text(), |value| value.to_string());
         terminal.print(&paint(PLAIN, &(text + "\n")));

@@ -83,8 +83,8 @@ fn write_prompts(folder: &std::path::Path) -> std::io::Result<Vec<String>> {
     std::fs::create_dir_all(folder)?;
     let mut written = Vec::new();
     for (name, text) in Prompts::default().iter() {
-        if folder.join(&name).symlink_metadata().is_err() {
-            std::fs::write(folder.join(&name), text)?;
+        if folder.join(name).symlink_metadata().is_err() {
+            std::fs::write(folder.join(name), text)?;
             written.push(name.to_string());
         }
     }
