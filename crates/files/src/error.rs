@@ -43,9 +43,9 @@ pub enum Error {
     /// The name is that of the journal which a commit keeps.
     #[error("`{path}` is reserved for the record of an edit in progress; use another name")]
     Reserved { path: String },
-    /// The root holds a journal of another version, or one that names paths outside it.
+    /// The root holds a journal that was copied there, is of another version, or names paths outside it.
     #[error(
-        "`.jig-journal` records an unfinished edit that this version cannot finish; check the files that it names, then delete it"
+        "`.jig-journal` records an unfinished edit from another copy of the project or another version; check the files that it names, then delete it"
     )]
     UnknownJournal,
     /// Following the path's symlinks does not end.

@@ -206,6 +206,49 @@ mod tests {
     }
 
     #[test]
+    fn a_step_that_was_made_by_hand_is_not_taken_back() {
+        let (_folder, root, journal, intent) = prepared();
+        intent.steps[..2].iter().for_each(|step| step.take().unwrap());
+        drop(journal);
+        fs::remove_file(root.path().join("b")).unwrap();
+        fs::write(root.path().join("b"), "new").unwrap();
+        assert!(root.recover().unwrap().unwrap().is_completed);
+        assert_eq!(contents(&root), NEW);
+    }
+
+    #[test]
+    fn a_commit_whose_waiting_files_were_deleted_is_not_called_complete() {
+        let (_folder, root, journal, intent) = prepared();
+        [0, 1, 3].iter().for_each(|&step| intent.steps[step].take().unwrap());
+        drop(journal);
+        fs::remove_file(intent.steps[2].new_file()).unwrap();
+        assert!(!root.recover().unwrap().unwrap().is_completed);
+        assert_eq!(contents(&root), OLD);
+    }
+
+    #[test]
+    fn a_copy_of_a_journal_is_not_obeyed() {
+        let (_folder, root, journal, intent) = prepared();
+        intent.steps[..2].iter().for_each(|step| step.take().unwrap());
+        drop(journal);
+        let (path, copy) = (root.path().join(".jig-journal"), root.path().join("copy"));
+        fs::copy(&path, &copy).and_then(|_| fs::rename(&copy, &path)).unwrap();
+        assert!(matches!(root.recover(), Err(Error::UnknownJournal)));
+        assert_eq!(root.read_text("d/e").unwrap().as_str(), "new");
+    }
+
+    #[test]
+    fn a_path_that_no_commit_would_use_is_not_obeyed() {
+        for (from, to) in [("d/e", "../a"), ("d/e", ".git/config"), ("aside .jig-", "aside a")] {
+            let (_folder, root, journal, _) = prepared();
+            drop(journal);
+            let path = root.path().join(".jig-journal");
+            fs::write(&path, fs::read_to_string(&path).unwrap().replace(from, to)).unwrap();
+            assert!(matches!(root.recover(), Err(Error::UnknownJournal)));
+        }
+    }
+
+    #[test]
     fn a_commit_cut_off_at_any_step_ends_whole_and_spares_later_changes() {
         for (taken, saved, expected) in [
             (0, &[][..], OLD),

@@ -6,6 +6,7 @@
 //! | Record | Meaning |
 //! | --- | --- |
 //! | `jig-journal 1` | The format's version. Always first |
+//! | `identity TEXT` | The journal's own inode and time of birth, which a copy or a clone lacks. Always second |
 //! | `folder PATH` | A folder that the commit makes |
 //! | `file BEFORE AFTER PATH`, then `aside PATH` | A [`Step`]. A digest is hexadecimal, or `-` for no file |
 //! | `forward`, `back`, `settled` | The [`Phase`]. The last one counts |
@@ -14,6 +15,7 @@ use std::{
     fs::{self, File, TryLockError},
     io::{self, Read, Write},
     path::{Path, PathBuf},
+    time::UNIX_EPOCH,
 };
 
 use super::step::{ASIDE_PREFIX, Step};
@@ -67,7 +69,10 @@ impl Journal {
     pub(super) fn abandoned(root: &Root, waits: bool) -> io::Result<Option<Self>> {
         let path = root.path().join(NAME);
         let opened = fs::symlink_metadata(&path).and_then(|found| match found.is_file() {
-            true => File::options().read(true).append(true).open(&path),
+            // Another user's journal cannot be written to, but can be waited for.
+            true => {
+                File::options().read(true).append(true).open(&path).or_else(|_| File::open(&path))
+            }
             false => Err(io::Error::other("it is not a regular file")),
         });
         match opened {
@@ -101,13 +106,23 @@ impl Journal {
     pub(super) fn record(&self, root: &Root, intent: &Intent) -> io::Result<()> {
         let name = |path: &Path| root.name_of(path).unwrap_or_default();
         let digest = |digest: Option<u128>| digest.map_or("-".into(), |it| format!("{it:x}"));
-        let mut text = format!("{VERSION}\0");
+        let mut text = format!("{VERSION}\0{}\0", self.identity());
         text.extend(intent.folders.iter().map(|folder| format!("folder {}\0", name(folder))));
         text.extend(intent.steps.iter().map(|step| {
             let (before, after) = (digest(step.before), digest(step.after));
             format!("file {before} {after} {}\0aside {}\0", step.name, name(&step.aside))
         }));
         self.append(&text)
+    }
+
+    fn identity(&self) -> String {
+        let metadata = self.file.as_ref().and_then(|file| file.metadata().ok());
+        #[cfg(unix)]
+        let inode = metadata.as_ref().map_or(0, std::os::unix::fs::MetadataExt::ino);
+        #[cfg(not(unix))]
+        let inode = 0;
+        let born = metadata.and_then(|it| it.created().ok()?.duration_since(UNIX_EPOCH).ok());
+        format!("identity {inode} {}", born.unwrap_or_default().as_nanos())
     }
 
     pub(super) fn enter(&self, phase: Phase) -> io::Result<()> {
@@ -135,7 +150,7 @@ impl Journal {
         let whole = bytes.iter().rposition(|&byte| byte == 0).map_or(0, |last| last + 1);
         let is_ours = whole > 0 || VERSION.as_bytes().starts_with(&bytes);
         let text = str::from_utf8(&bytes[..whole]).ok().filter(|_| is_ours);
-        text.and_then(|text| parse(root, text)).ok_or(Error::UnknownJournal)
+        text.and_then(|text| parse(root, text, &self.identity())).ok_or(Error::UnknownJournal)
     }
 
     pub(super) fn remove(self) -> io::Result<()> {
@@ -147,8 +162,8 @@ pub(super) fn failure(cause: io::Error) -> Error {
     Error::Io { path: NAME.to_owned(), cause }
 }
 
-/// A journal may have come with the project, so its paths are trusted no more than any others.
-fn parse(root: &Root, text: &str) -> Option<(Intent, Phase)> {
+/// One that came with the project is not obeyed. Paths are trusted no more than any others.
+fn parse(root: &Root, text: &str, identity: &str) -> Option<(Intent, Phase)> {
     let inside = |name: &str| {
         let path = root.resolve_with(name.as_ref(), &|_| None).ok()?;
         let is_plain = !name.is_empty() && name != NAME && root.name_of(&path)? == name;
@@ -162,6 +177,7 @@ fn parse(root: &Root, text: &str) -> Option<(Intent, Phase)> {
     let (mut intent, mut phase) = (Intent::default(), Phase::Preparing);
     let mut records = text.split_terminator('\0');
     records.next().is_none_or(|version| version == VERSION).then_some(())?;
+    records.next().is_none_or(|written| written == identity).then_some(())?;
     while let Some(record) = records.next() {
         match record.split_once(' ').unwrap_or((record, "")) {
             ("forward", "") => phase = Phase::Forward,

@@ -141,9 +141,8 @@ fn a_journal_that_is_not_ours_moves_nothing() {
     for journal in [
         "jig-journal 2\0",
         "notes",
-        "jig-journal 1\0file - 1 ../a\0aside .jig-1\0forward\0",
-        "jig-journal 1\0file - 1 .git/config\0aside .jig-1\0forward\0",
-        "jig-journal 1\0file - 1 b\0aside a\0",
+        "jig-journal 1\0file - 1 b\0aside .jig-1\0forward\0",
+        "jig-journal 1\0identity 1 1\0file - 1 b\0aside .jig-1\0forward\0",
     ] {
         let (_outer, root) = project(&[("a.new", "mine"), (".jig-journal", journal)]);
         let (before, mut files) = (tree(root.path()), root.transaction());
