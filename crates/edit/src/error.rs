@@ -211,7 +211,8 @@ impl Error {
             Self::Indentation { hunk, view } => write!(
                 f,
                 "the indentation (hunk {hunk}) does not fit the file. Indent the old and the new \
-                 text as the file does, first line included:\n{view}"
+                 text as the file does, first line included. To change the depth on purpose, also \
+                 quote the line above:\n{view}"
             ),
             Self::Gate(objection) => write!(f, "{objection}"),
             Self::In { path, error } => {

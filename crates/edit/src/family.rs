@@ -81,6 +81,28 @@ impl Family {
             || (continues_block && markers.contains(&"/*") && !line.ends_with(';'))
     }
 
+    /// Whether the line is for a preprocessor, and so may stand at the margin of any block.
+    pub(crate) fn is_directive(self, line: &str) -> bool {
+        const IN_CSHARP_OR_SWIFT: [&str; 12] = [
+            "if",
+            "elif",
+            "elseif",
+            "else",
+            "endif",
+            "define",
+            "undef",
+            "pragma",
+            "nullable",
+            "region",
+            "endregion",
+            "line",
+        ];
+        line.trim_start().strip_prefix('#').is_some_and(|rest| {
+            let word = crate::text::words(rest).next().unwrap_or_default();
+            self == Self::C || (self == Self::Java && IN_CSHARP_OR_SWIFT.contains(&word))
+        })
+    }
+
     /// The line up to a comment that follows its code.
     pub(crate) fn code_of(self, line: &str) -> &str {
         let (bytes, mut quote, mut at) = (line.as_bytes(), None, 0);

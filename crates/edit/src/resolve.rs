@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::RangeInclusive;
 
-use crate::anchor::{Search, Written};
+use crate::anchor::{Search, Written, is_renesting};
 use crate::outline::Outline;
 use crate::source::Source;
 use crate::text::is_cr_only;
@@ -119,8 +119,10 @@ impl<'a> Resolver<'a> {
         if from == 0 {
             self.source()?.expect(hunks.iter().filter_map(Hunk::old_text));
         }
+        let (is_alone, is_renesting) =
+            (hunks.len() == 1, is_renesting(hunks, self.source()?.family));
         for hunk in &hunks[from..] {
-            match (Search { is_alone: hunks.len() == 1, ..self.search(hunk, done + 1)? }).write() {
+            match (Search { is_alone, is_renesting, ..self.search(hunk, done + 1)? }).write() {
                 Ok(Written { splices: more, recovered: also }) => {
                     splices.extend(more.into_iter().map(|splice| (done + 1, splice)));
                     recovered.extend(also);
@@ -140,7 +142,8 @@ impl<'a> Resolver<'a> {
     }
 
     fn search<'s>(&'s self, hunk: &'s Hunk, number: usize) -> Result<Search<'s, 'a>, Error> {
-        Ok(Search { source: self.source()?, outline: &self.outline, hunk, number, is_alone: false })
+        let (source, outline) = (self.source()?, &self.outline);
+        Ok(Search { source, outline, hunk, number, is_alone: false, is_renesting: false })
     }
 }
 

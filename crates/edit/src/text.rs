@@ -136,9 +136,16 @@ pub(crate) fn splits_token(text: &str, offset: usize) -> bool {
     match (before.next(), after.next()) {
         (left, Some('.')) => is_digit(left) && is_digit(after.next()),
         (Some('.'), right) => is_digit(right) && is_digit(before.next()),
+        // An accent that is stored apart from its letter is still part of the word.
+        (Some(left), Some(right)) if is_accent(right) => left.is_alphanumeric() || is_accent(left),
+        (Some('\u{300}'..='\u{36F}'), Some(right)) => would_fuse('a', right),
         (Some(left), Some(right)) => would_fuse(left, right),
         _ => false,
     }
+}
+
+fn is_accent(c: char) -> bool {
+    !c.is_ascii() && unicode_normalization::char::is_combining_mark(c)
 }
 
 /// Whether two characters read as one token when nothing separates them.
@@ -160,6 +167,13 @@ pub(crate) fn opens_block(line: &str) -> bool {
 pub(crate) fn closes(line: &str) -> bool {
     let line = line.trim();
     line.starts_with(['}', ')', ']']) || matches!(line, "end" | "fi" | "done" | "esac")
+}
+
+/// Whether the line ends one branch of a statement and starts the next.
+pub(crate) fn divides(line: &str) -> bool {
+    const WORDS: [&str; 8] =
+        ["else", "elif", "elsif", "except", "finally", "rescue", "ensure", "when"];
+    line.trim_start().split([' ', ':']).next().is_some_and(|word| WORDS.contains(&word))
 }
 
 /// Whether the line looks like the first of a function or a type.

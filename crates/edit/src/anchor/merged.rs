@@ -1,15 +1,21 @@
 //! Several hunks of a diff that have run together, for want of the `@@` between them.
 
+use std::collections::HashSet;
+use std::ops::Range;
+
 use super::reading::with_body;
 use super::{Search, Written};
 use crate::hunk::{Body, Diff};
 use crate::row::{Row, Tag};
+use crate::text::words;
 use crate::{Hunk, Recovery};
 
 const MAX_PARTS: usize = 16;
 const MAX_ROWS: usize = 2000;
 /// Fewer letters than this may fit some other place by chance.
 const TELLING_LETTERS: usize = 16;
+/// How many rows on each side of a cut are compared with what the file has there.
+const ROWS_AT_CUT: usize = 6;
 
 impl Search<'_, '_> {
     /// For a hunk that has no place as a whole. It is cut only between kept lines, and each part
@@ -35,6 +41,8 @@ impl Search<'_, '_> {
             let search = Search { hunk: &part, is_alone: false, ..self };
             let lines = search.lines_of(search.find_lines().ok()??.first()?);
             (letters.count() >= TELLING_LETTERS && lines.start >= above).then_some(())?;
+            (start == 0 || !self.may_run_on(diff.rows.split_at(start), above..lines.start))
+                .then_some(())?;
             let more = search.write_whole().ok()?;
             written.splices.extend(more.splices);
             written.recovered.extend(more.recovered);
@@ -46,7 +54,14 @@ impl Search<'_, '_> {
         None
     }
 
-    fn part(self, diff: &Diff, rows: std::ops::Range<usize>) -> Hunk {
+    /// Whether the rows on one side of a cut resemble the lines that adjoin the other side's place.
+    /// Then they may be a misquotation of those, which happens to fit somewhere else.
+    fn may_run_on(self, (upper, lower): (&[Row], &[Row]), gap: Range<usize>) -> bool {
+        let gap = gap.map(|line| self.source.line(line));
+        resembles(lower.iter(), gap.clone()) || resembles(upper.iter().rev(), gap.rev())
+    }
+
+    fn part(self, diff: &Diff, rows: Range<usize>) -> Hunk {
         let (is_first, is_last) = (rows.start == 0, rows.end == diff.rows.len());
         let part = Diff {
             rows: diff.rows[rows].to_vec(),
@@ -57,6 +72,28 @@ impl Search<'_, '_> {
         };
         if is_first { with_body(self.hunk, Body::Diff(part)) } else { Hunk::new(Body::Diff(part)) }
     }
+}
+
+/// Whether half of the first rows, or more, share most of their words with one of the first lines.
+fn resembles<'t>(
+    rows: impl Iterator<Item = &'t Row>,
+    lines: impl Iterator<Item = &'t str>,
+) -> bool {
+    let words_of =
+        |line: &'t str| Some(words(line).collect::<HashSet<_>>()).filter(|it| !it.is_empty());
+    // The rows past the next change may belong to yet another part.
+    let mut has_changed = false;
+    let rows = rows.take_while(|row| {
+        has_changed |= row.tag != Tag::Keep;
+        !has_changed || row.tag != Tag::Keep
+    });
+    let rows = rows.filter(|row| row.is_old()).filter_map(|row| words_of(&row.text));
+    let rows: Vec<_> = rows.take(ROWS_AT_CUT).collect();
+    let lines: Vec<_> = lines.filter_map(words_of).take(rows.len() + 1).collect();
+    let is_near = |row: &&HashSet<&str>| {
+        lines.iter().any(|line| 3 * row.intersection(line).count() >= 2 * row.len().max(line.len()))
+    };
+    !rows.is_empty() && 2 * rows.iter().filter(is_near).count() >= rows.len()
 }
 
 /// The rows after `start` that may begin a part: those with a kept line on each side of the cut,

@@ -20,11 +20,13 @@ mod margins;
 mod merged;
 mod named_text;
 mod reading;
+mod renesting;
 mod requoted;
 mod restated;
 
 use std::ops::Range;
 
+pub(crate) use self::renesting::is_renesting;
 use crate::hunk::{Body, Form};
 use crate::outline::Outline;
 use crate::row::{self, Row, Tag};
@@ -41,6 +43,8 @@ pub(crate) struct Search<'s, 'a> {
     pub(crate) number: usize,
     /// No other hunk changes this text.
     pub(crate) is_alone: bool,
+    /// The hunks together move code out of its block.
+    pub(crate) is_renesting: bool,
 }
 
 #[derive(Default)]
@@ -111,6 +115,7 @@ impl Search<'_, '_> {
         search.refuse_if_marked()?;
         let mut written = Written { splices: Vec::new(), recovered: reading.recovered.clone() };
         for place in places {
+            search.refuse_if_twin_is_named(search.lines_of(&place))?;
             let more = match place {
                 Found::Fragment(bytes) => search.write_fragment(bytes)?,
                 Found::Lines(placed) => {

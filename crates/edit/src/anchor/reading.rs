@@ -3,6 +3,9 @@
 //! A file may really hold text that looks like a gutter or an escape, so the hunk as it stands is
 //! always the first reading.
 
+use std::collections::HashSet;
+use std::iter::once;
+
 use unicode_normalization::UnicodeNormalization;
 
 use super::gutter::{without_gutters, without_new_gutters};
@@ -143,15 +146,28 @@ fn without_sign_spaces(hunk: &Hunk) -> Option<Hunk> {
 
 /// Accents that were sent apart from their letters, as macOS and some tokenizers give them.
 fn composed(hunk: &Hunk) -> Option<Hunk> {
-    sides(hunk).0.iter().find(|line| !line.is_ascii() && !unicode_normalization::is_nfc(line))?;
-    map_lines(hunk, |line, _| line.nfc().collect())
+    let old = sides(hunk).0;
+    old.iter().find(|line| !line.is_ascii() && !unicode_normalization::is_nfc(line))?;
+    let old: HashSet<&str> = old.into_iter().collect();
+    // Normalising also swaps some characters for others, such as the ohm sign. New lines keep those.
+    let is_swapped = |c: char| !c.is_ascii() && !once(c).nfc().eq([c]);
+    map_lines(hunk, |line, _| {
+        if old.contains(line) {
+            return line.nfc().collect();
+        }
+        let compose = |piece: &str| match piece.strip_suffix(is_swapped) {
+            Some(start) => start.nfc().collect::<String>() + &piece[start.len()..],
+            None => piece.nfc().collect(),
+        };
+        line.split_inclusive(is_swapped).map(compose).collect()
+    })
 }
 
 /// For a file that has them apart. New lines are written as they were sent.
 fn decomposed(hunk: &Hunk) -> Option<Hunk> {
     let old = sides(hunk).0;
     old.iter().find(|line| !line.is_ascii())?;
-    let old: std::collections::HashSet<&str> = old.into_iter().collect();
+    let old: HashSet<&str> = old.into_iter().collect();
     map_lines(
         hunk,
         |line, _| if old.contains(line) { line.nfd().collect() } else { line.to_owned() },

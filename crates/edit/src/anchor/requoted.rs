@@ -1,19 +1,26 @@
 //! Old lines whose strings are in the other kind of quotes, where both kinds give the same value.
 
 use std::collections::HashMap;
+use std::iter::successors;
+use std::ops::Range;
 
 use super::Search;
+use super::choose::Candidate;
 use super::reading::{map_lines, sides};
-use crate::Hunk;
-use crate::text::{indent_of, key, same_tokens};
+use crate::hunk::Places;
+use crate::text::{indent_of, is_blank, key, same_tokens};
+use crate::{Error, Hunk};
 
 /// Each line that is looked for costs a pass over the file.
 const MAX_LINES: usize = 24;
 const MAX_LINE_BYTES: usize = 2000;
+const MAX_SCOPE_LINES: usize = 1000;
 
 impl Search<'_, '_> {
     /// The hunk with each such line as the file has it.
     pub(super) fn requoted(self) -> Option<Hunk> {
+        // Only whole lines are found this way, so some of "all" would be left.
+        (self.hunk.places == Places::One).then_some(())?;
         let source = self.source;
         let is_absent = |line: &&str| source.filled().find(&[key(line)]).is_empty();
         let quoting = sides(self.hunk).0.into_iter().filter(|line| line.contains(['"', '\'']));
@@ -33,6 +40,45 @@ impl Search<'_, '_> {
             Some(spelling) => format!("{}{spelling}", indent_of(line)),
             None => line.to_owned(),
         })
+    }
+
+    /// The old lines are `found` to the letter, but the hunk's number or scope points at a repeat of
+    /// them in the other quotes.
+    pub(super) fn refuse_if_twin_is_named(self, found: Range<usize>) -> Result<(), Error> {
+        let (source, hint) = (self.source, self.hint());
+        if !source.has_twin_quotes
+            || self.hunk.places != Places::One
+            || hint.map_or(self.hunk.scopes.is_empty(), |line| line == found.start)
+        {
+            return Ok(());
+        }
+        let mut old = sides(self.hunk).0;
+        old.retain(|line| !is_blank(line));
+        if !old.iter().any(|line| line.contains(['"', '\''])) {
+            return Ok(());
+        }
+        let mut blocks = self.scope_blocks();
+        if blocks.iter().any(|block| block.contains(&found.start)) {
+            blocks.clear();
+        }
+        let twin_at = |start: usize| {
+            let mut lines = successors(source.at_or_below(start), |&at| source.at_or_below(at + 1));
+            let (mut end, mut differs) = (start, false);
+            for quoted in &old {
+                end = lines.next()?;
+                let actual = source.line(end);
+                if !same_tokens(quoted, actual) {
+                    differs = true;
+                    same_tokens(&in_one_kind(quoted)?, &in_one_kind(actual)?).then_some(())?;
+                }
+            }
+            differs.then_some(start..end + 1)
+        };
+        let mut starts = hint.into_iter().chain(blocks.into_iter().flatten().take(MAX_SCOPE_LINES));
+        let Some(twin) = starts.find_map(twin_at) else { return Ok(()) };
+        let mut both = [twin, found].map(|lines| Candidate { id: 0, lines, is_close: true });
+        both.sort_by_key(|place| place.lines.start);
+        Err(self.ambiguous(&both))
     }
 
     /// The one way in which the file writes `line`.

@@ -6,7 +6,7 @@ use std::iter::successors;
 use super::{Placed, Search};
 use crate::Error;
 use crate::row::{Row, Tag};
-use crate::text::{is_blank, opens_block};
+use crate::text::{is_blank, opens_block, words};
 
 impl Search<'_, '_> {
     pub(super) fn refuse_if_restated(self, placed: &Placed) -> Result<(), Error> {
@@ -59,6 +59,18 @@ impl Search<'_, '_> {
             .filter(|far| is_below && is_telling(far) && !opens_block(outermost));
         let has_both =
             added.windows(2).any(|pair| pair[1].text == near && Some(&*pair[0].text) == far);
-        (outermost == near || has_both).then_some(first)
+        // So is a check repeated, as Go's of `err`, for a second statement that sets what it tests.
+        let is_checked_again = assigned(outermost).is_some_and(|name| {
+            opens_block(near)
+                && assigned(&removed[0].text) == Some(name)
+                && words(near).any(|word| word == name)
+        });
+        (outermost == near || (has_both && !is_checked_again)).then_some(first)
     }
+}
+
+/// The last name that a statement assigns to.
+fn assigned(line: &str) -> Option<&str> {
+    let (target, _) = line.split_once("= ").filter(|_| !opens_block(line))?;
+    words(target).last().filter(|_| !target.contains('('))
 }

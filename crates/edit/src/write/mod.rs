@@ -8,6 +8,7 @@ mod review;
 mod shape;
 mod strings;
 mod style;
+mod surroundings;
 
 use std::collections::HashMap;
 use std::ops::Range;

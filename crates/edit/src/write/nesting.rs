@@ -76,7 +76,12 @@ impl Nesting {
 
     /// Whether the depth of the next line is part of the program's meaning.
     pub(super) fn is_significant(&self) -> bool {
-        self.family == Family::Python && self.outer_scopes.is_empty() && !self.scope.has_commas
+        self.may_be_significant() && !self.scope.has_commas
+    }
+
+    /// The same, without taking a final comma for a sign of brackets: it may end a tuple.
+    pub(super) fn may_be_significant(&self) -> bool {
+        self.family == Family::Python && self.outer_scopes.is_empty()
     }
 
     pub(super) fn place(&self, line: &str) -> Place {
@@ -113,7 +118,7 @@ impl Nesting {
         let mut code = std::mem::take(&mut self.code);
         code.clear();
         self.reader.read_code(line, |piece| code.push_str(piece));
-        let is_directive = self.family == Family::C && text.starts_with('#');
+        let is_directive = self.family.is_directive(text);
         let is_code = !code.trim().is_empty() && !is_directive;
         if is_code {
             self.advance(code.trim(), depth, starts_inside);
@@ -212,6 +217,16 @@ impl Nesting {
             && (text.ends_with(':')
                 || text.starts_with("case ")
                 || text.starts_with("default:")
-                || (self.family == Family::C && text.starts_with('#')))
+                || self.family.is_directive(text)
+                || (self.family == Family::C && is_c_marker(text)))
+    }
+}
+
+/// A label with more on its line, or a macro that brackets some statements.
+fn is_c_marker(text: &str) -> bool {
+    let rest = text.trim_start_matches(|c: char| c.is_alphanumeric() || c == '_');
+    match rest.strip_prefix(':') {
+        Some(after) => rest != text && !after.starts_with(':') && !after.ends_with(','),
+        None => rest.is_empty() && text.split('_').any(|part| matches!(part, "BEGIN" | "END")),
     }
 }

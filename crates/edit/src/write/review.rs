@@ -4,6 +4,7 @@
 //! restores it. Where depth is meaning, as between Python's statements, they are not moved on that
 //! evidence alone: the parse gate refuses them.
 
+use std::cell::LazyCell;
 use std::iter::successors;
 use std::ops::Range;
 
@@ -11,11 +12,12 @@ use super::Step;
 use super::nesting::{Nesting, Place};
 use super::strings::{Open, Reader};
 use super::style::{Style, TAB, width};
+use super::surroundings::{is_among_statements, is_one_level_deep, may_be_text};
 use crate::anchor::Search;
 use crate::family::Family;
 use crate::row::Tag;
 use crate::source::Source;
-use crate::text::{alike, indent_of, ink, is_blank, opens_block, starts_definition};
+use crate::text::{alike, divides, indent_of, ink, is_blank, opens_block, starts_definition};
 
 const LINES_ABOVE: usize = 12;
 const LINES_BELOW: usize = 3;
@@ -54,7 +56,10 @@ pub(super) fn reviewed(
         added = site.with_first_indent(&added).unwrap_or(added);
     }
     let is_shifted = is_copy && site.filled(Tag::Keep).next().is_none();
-    if Nesting::knows(search.source.family) && site.faults(&added, None).count > 0 {
+    if Nesting::knows(search.source.family)
+        && site.faults(&added, None).count > 0
+        && !may_be_text(search.source, site.first_change())
+    {
         let style = Style::at(search.source, site.covered.clone());
         let faults = site.faults(&added, Some(style.step));
         if faults.count > 0 && (is_shifted || !faults.are_significant) && site.is_regular(style) {
@@ -99,6 +104,11 @@ impl<'t, 'a> Site<'t, 'a> {
         }
     }
 
+    fn first_change(&self) -> usize {
+        let changed = self.steps.iter().find(|step| step.tag != Tag::Keep);
+        changed.map_or(self.covered.start, |step| step.line)
+    }
+
     fn moves_a_line(&self) -> bool {
         let removed: std::collections::HashSet<&str> =
             self.filled(Tag::Remove).map(str::trim).collect();
@@ -109,8 +119,8 @@ impl<'t, 'a> Site<'t, 'a> {
     fn with_first_indent(&self, added: &[String]) -> Option<Vec<String>> {
         let (source, old) = (self.source, self.first_removed()?);
         let first = added.iter().position(|line| !is_blank(line))?;
-        let is_directive = source.family == Family::C && added[first].starts_with('#');
-        let is_lost = indent_of(&added[first]).is_empty() && !is_directive;
+        let is_lost =
+            indent_of(&added[first]).is_empty() && !source.family.is_directive(&added[first]);
         (is_lost && source.family.is_code() && self.filled(Tag::Keep).next().is_some())
             .then_some(())?;
         let mut restored = added.to_vec();
@@ -120,7 +130,10 @@ impl<'t, 'a> Site<'t, 'a> {
         let faults = |lines| Nesting::knows(source.family).then(|| self.faults(lines, step).count);
         let is_amid = !indent_of(source.line(source.at_or_below(old + 1)?)).is_empty();
         let (before, after) = (faults(added), faults(&restored));
-        (after < before || (after == before && is_amid)).then_some(restored)
+        let mut later = self.lines(added).skip_while(|(at, _)| *at != Some(first)).skip(1);
+        let has_company =
+            later.next().is_some_and(|it| it.0.is_some() && indent_of(it.1).is_empty());
+        (after < before || (after == before && is_amid && !has_company)).then_some(restored)
     }
 
     fn first_removed(&self) -> Option<usize> {
@@ -153,11 +166,12 @@ impl<'t, 'a> Site<'t, 'a> {
 
     fn faults(&self, added: &[String], step: Option<usize>) -> Faults {
         let (mut nesting, mut faults) = (self.nesting(step), Faults::default());
+        let is_in_block = LazyCell::new(|| is_among_statements(self.source, self.first_change()));
         for (_, line) in self.lines(added) {
-            let is_significant = nesting.is_significant();
+            let (is_significant, may_be) = (nesting.is_significant(), nesting.may_be_significant());
             if !nesting.read(line) {
                 faults.count += 1;
-                faults.are_significant |= is_significant;
+                faults.are_significant |= is_significant || (may_be && *is_in_block);
             }
         }
         faults
@@ -175,7 +189,9 @@ impl<'t, 'a> Site<'t, 'a> {
         let mut nesting = self.nesting(Some(style.step));
         let mut movable = Vec::new();
         for (at, line) in self.lines(added) {
-            movable.extend(at.filter(|_| nesting.place(line) != Place::InString));
+            let stays = nesting.place(line) == Place::InString
+                || (line.starts_with('#') && self.source.family.is_directive(line));
+            movable.extend(at.filter(|_| !stays));
             nesting.read(line);
         }
         let is_at_margin = movable.iter().any(|&at| indent_of(&added[at]).is_empty());
@@ -222,7 +238,7 @@ impl<'t, 'a> Site<'t, 'a> {
             let depth = match nesting.place(line) {
                 Place::At(depth) => depth,
                 Place::InBlock(outer) | Place::InList(outer) => outer + style.step,
-                _ if self.source.family == Family::C && line.starts_with('#') => 0,
+                _ if self.source.family.is_directive(line) => 0,
                 Place::InString | Place::Free | Place::UpTo(_) => return None,
             };
             nested[at] = style.indent(depth / style.step, depth % style.step) + line.trim_start();
@@ -239,7 +255,8 @@ impl<'t, 'a> Site<'t, 'a> {
             let suits_margin = line.starts_with('#')
                 || family.is_comment(line)
                 || opens_block(family.code_of(line))
-                || starts_definition(line);
+                || starts_definition(line)
+                || (divides(line) && is_one_level_deep(source, self.first_change()));
             indent_of(line).is_empty() && !suits_margin
         };
         let drops = match is_shifted {

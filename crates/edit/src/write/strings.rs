@@ -24,32 +24,43 @@ pub(super) enum Open {
 }
 
 /// The lines of a file that start inside something.
-pub(crate) struct Strings(BTreeMap<usize, Open>);
+pub(crate) struct Strings {
+    inside: BTreeMap<usize, Open>,
+    /// The lines that leave a plain quote open. It is taken to end with them.
+    unclosed: Vec<usize>,
+}
 
 impl Strings {
     pub(crate) fn of(source: &Source<'_>) -> Self {
         let (mut reader, mut inside) =
             (Reader::new(source.family, Open::Nothing, ""), BTreeMap::new());
+        let mut unclosed = Vec::new();
         for line in 0..source.len() {
             reader.read(source.line(line));
+            unclosed.extend(std::mem::take(&mut reader.left_a_quote).then_some(line));
             if reader.open != Open::Nothing {
                 inside.insert(line + 1, reader.open.clone());
             }
         }
-        Self(inside)
+        Self { inside, unclosed }
     }
 
     pub(crate) fn is_in_remark(&self, line: usize) -> bool {
-        matches!(self.0.get(&line), Some(Open::Remark(_)))
+        matches!(self.inside.get(&line), Some(Open::Remark(_)))
     }
 
     /// Whether `line` starts within a string or a comment.
     pub(crate) fn is_open(&self, line: usize) -> bool {
-        self.0.contains_key(&line)
+        self.inside.contains_key(&line)
+    }
+
+    /// Whether `line` starts within a string, if plain quotes may span lines.
+    pub(super) fn follows_unclosed(&self, line: usize) -> bool {
+        self.unclosed.partition_point(|&at| at < line) % 2 == 1
     }
 
     pub(super) fn at(&self, line: usize) -> Open {
-        self.0.get(&line).cloned().unwrap_or_default()
+        self.inside.get(&line).cloned().unwrap_or_default()
     }
 }
 
@@ -61,11 +72,13 @@ pub(super) struct Reader {
     awaits_value: bool,
     /// For each `${` that is open in a template, how many braces are open within it.
     holes: Vec<usize>,
+    left_a_quote: bool,
 }
 
 impl Reader {
     pub(super) fn new(family: Family, open: Open, line_above: &str) -> Self {
-        Self { family, open, awaits_value: awaits_value(line_above), holes: Vec::new() }
+        let awaits_value = awaits_value(line_above);
+        Self { family, open, awaits_value, holes: Vec::new(), left_a_quote: false }
     }
 
     /// Whether a line could open or close a string. Most hunks have none, and skip all this.
@@ -106,7 +119,7 @@ impl Reader {
             // Only Rust's plain strings span lines, and it drops the indentation after a backslash.
             let is_plain = matches!(closer.as_str(), "\"" | "'");
             if is_plain && self.family != Family::Rust {
-                self.open = Open::Nothing;
+                (self.open, self.left_a_quote) = (Open::Nothing, true);
             }
         }
         if let Some(word) = document {

@@ -108,3 +108,66 @@ fn spaces_become_tabs_although_a_few_lines_have_spaces() {
     let hunk = swap("\n\ta();\n\tb();", "\n\ta();\n    x();\n\tb();");
     check_at("a.c", text, &hunk, Ok(&expected));
 }
+
+#[track_caller]
+fn is_written_as_sent(path: &str, text: &str, swaps: &[(&str, &str)]) {
+    let hunks: Vec<Hunk> = swaps.iter().map(|&(old, new)| Hunk::replace(old, new)).collect();
+    let expected = swaps.iter().fold(text.to_owned(), |text, (old, new)| text.replace(old, new));
+    check_at(path, text, &hunks, Ok(&expected));
+}
+
+#[test]
+fn a_python_statement_keeps_its_depth() {
+    let tuple = "def f():\n    for x in y:\n        z = a,\n";
+    is_written_as_sent("a.py", tuple, &[("        z = a,", "        z = a,\n    done()")]);
+    let text = "def f():\n    pass\n    import os\n    y = 2\n";
+    let hoisted = ("    import os\n    y = 2", "import os\ndef g():\n    y = 2");
+    is_written_as_sent("a.py", text, &[hoisted]);
+}
+
+#[test]
+fn directives_and_labels_stay_at_the_margin() {
+    let text = "void f() {\n    a();\n    b();\n}\n";
+    for (path, added) in [
+        ("a.cs", "#if DEBUG\n    c();\n#endif"),
+        ("a.c", "out: c();"),
+        ("a.c", "out: /* done */\n    c();"),
+        ("a.c", "Py_BEGIN_ALLOW_THREADS\n    c();\nPy_END_ALLOW_THREADS"),
+    ] {
+        is_written_as_sent(path, text, &[("    a();", &format!("    a();\n{added}"))]);
+    }
+}
+
+#[test]
+fn a_new_branch_may_start_at_the_margin() {
+    is_written_as_sent("a.sh", "if x; then\n  a\n  b\nfi\n", &[("  a\n  b", "  a\nelse\n  b")]);
+    is_written_as_sent("a.rb", "def f\n  a\n  b\nend\n", &[("  b", "ensure\n  b")]);
+    is_written_as_sent("a.py", "if x:\n    a()\n    b()\n", &[("    b()", "else:\n    c()")]);
+    let deep = "f() {\n  if x; then\n    a\n    b\n  fi\n}\n";
+    patch("a.sh", deep, "@@\n     a\n+else\n     b\n", Err("does not fit"));
+}
+
+#[test]
+fn text_that_looks_like_code_is_not_moved() {
+    for (path, start, end) in [
+        ("a.php", "<?php\n$s = '\n", "';\n"),
+        ("a.php", "<pre>\n", "</pre>\n"),
+        ("a.ex", "s = \"\n", "\"\n"),
+        ("a.vue", "<template><pre>\n", "</pre></template>\n"),
+    ] {
+        let text = format!("{start}select (\n    a,\n    b\n);\n{end}");
+        is_written_as_sent(path, &text, &[("    a,\n    b", "    a,\nx,\n    b")]);
+    }
+}
+
+#[test]
+fn several_hunks_may_take_code_out_of_its_block() {
+    let swaps = [("if q:\n    a()", "a()"), ("    b(1)", "b(1)\nc()"), ("    d(1)", "d(1)")];
+    is_written_as_sent("a.py", "if q:\n    a()\n    b(1)\n    d(1)\n", &swaps);
+    let swaps = [
+        ("mod m {\n    fn a() {}", "fn a(x: u8) {}"),
+        ("    fn b() {}", "pub fn b() {}"),
+        ("    fn c() {}\n}", "fn c() {}"),
+    ];
+    is_written_as_sent("a.rs", "mod m {\n    fn a() {}\n    fn b() {}\n    fn c() {}\n}\n", &swaps);
+}

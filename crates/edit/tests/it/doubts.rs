@@ -152,6 +152,60 @@ fn accents_may_be_in_the_other_normal_form() {
 }
 
 #[test]
+fn an_accent_stays_with_its_letter_and_a_sign_is_not_swapped() {
+    check("le cafe\u{301} noir\n", &swap("le cafe", "le the"), Err("not in the file"));
+    let hunk = swap("the\u{301}", "the\u{301}\ne\u{301} \u{2126} \u{F900}");
+    check("th\u{E9}\n", &hunk, Ok("th\u{E9}\n\u{E9} \u{2126} \u{F900}\n"));
+}
+
+#[test]
+fn replacing_all_does_not_settle_for_the_whole_lines_in_other_quotes() {
+    let all = [Hunk::replace("f(\"a\")", "f(1)").all()];
+    check_at("a.py", "f('a')\ng(f('a'))\n", &all, Err("not in the file"));
+}
+
+#[test]
+fn the_kind_of_quotes_does_not_overrule_a_number_or_a_scope() {
+    let text = "def a():\n    return 'x'\ndef b():\n    return \"x\"\n";
+    let hunk = || Hunk::replace("    return \"x\"", "    return 1");
+    for hunk in [hunk().near(2), hunk().under("def a():")] {
+        check_at("a.py", text, &[hunk], Err("at line 2"));
+    }
+    for hunk in [hunk().near(4), hunk().under("def b():")] {
+        check_at("a.py", text, &[hunk], Ok(&text.replace("\"x\"", "1")));
+    }
+}
+
+#[test]
+fn a_misquoted_hunk_is_not_cut_to_fit_two_places() {
+    let body = |name: &str, number: u8| {
+        format!(
+            "def {name}():\n    report_on_{name}()\n    flush(total)\n    result = finish(total, {number})\n    return result\n"
+        )
+    };
+    let text = body("first", 1) + &body("second", 2);
+    let upper = "-def first():\n+def first(x):\n     report_on_first()\n";
+    for rows in [
+        format!("{upper}     flush(total)\n-    result = finish(total, 2)\n+    result = 3\n"),
+        format!(
+            "{upper}     flush(total)\n     result = finish(total, 2)\n+    log()\n     return result\n"
+        ),
+    ] {
+        let diff = format!("--- a/a.py\n+++ b/a.py\n@@\n{rows}");
+        check_reply(&[("a.py", &text)], &diff, Err("not in the file"));
+    }
+}
+
+#[test]
+fn a_second_call_may_repeat_the_check_of_the_first() {
+    let check = "\tif err != nil {\n\t\treturn err\n\t}\n";
+    let text = format!("package a\n\nfunc f() error {{\n\terr := a()\n{check}\treturn nil\n}}\n");
+    let (old, new) = ("\terr := a()", format!("\terr := a(1)\n{check}\terr = b()"));
+    check_at("a.go", &text, &swap(old, &new), Ok(&text.replace(old, &new)));
+    check_at("a.go", &text, &swap(old, &new.replace("err = ", "")), Err("there twice"));
+}
+
+#[test]
 fn a_removed_string_may_be_in_the_other_quotes_if_its_value_is_the_same() {
     let hunk = swap("a = \"x\"", "a = 1");
     check_at("a.py", "a = 'x'\n", &hunk, Ok("a = 1\n"));

@@ -72,7 +72,7 @@ fn an_anchor_may_start_at_the_first_word() {
         &swap("c()", "c()\n\ndef g():\n    d()"),
         Ok(&format!("{SPACES}\ndef g():\n    d()\n")),
     );
-    check(SPACES, &swap("c()", "c()\n\nd()"), Err("first line included:\n4|    c()"));
+    check(SPACES, &swap("c()", "c()\n\nd()"), Err("quote the line above:\n4|    c()"));
 }
 
 #[test]

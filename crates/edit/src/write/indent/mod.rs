@@ -14,14 +14,14 @@ use std::collections::HashMap;
 use super::Step;
 use super::review::reviewed;
 use super::shape::{self, Alignment, FLAW, Shaped};
-use super::style::Style;
+use super::style::{Style, TAB, width};
 use crate::Hunk;
 use crate::anchor::Search;
 use crate::family::Family;
 use crate::hunk::Form;
 use crate::row::Tag;
 use crate::source::Source;
-use crate::text::{closes, indent_of, is_blank, starts_definition};
+use crate::text::{closes, divides, indent_of, is_blank, starts_definition};
 
 /// A line of the hunk that is not blank.
 struct Item<'t> {
@@ -88,7 +88,8 @@ pub(super) fn fit(
 ) -> Option<Vec<String>> {
     let items = items(search.source, steps, depth);
     let form = search.hunk.form();
-    if depth.is_some() || is_a_programs(search, steps) {
+    let is_moved_out = search.is_renesting && rises_a_level_at_most(&items);
+    if depth.is_some() || is_moved_out || is_a_programs(search, steps) {
         return translated(search, steps, items, depth);
     }
     let has_slipped =
@@ -98,6 +99,12 @@ pub(super) fn fit(
         return (!has_slipped).then_some(lines);
     }
     reviewed(search, steps, lines.clone()).filter(|reviewed| !has_slipped || *reviewed != lines)
+}
+
+/// Whether the added lines replace some that are no more than a level deeper.
+fn rises_a_level_at_most(items: &[Item<'_>]) -> bool {
+    let least = |tag| items.iter().filter(|it| it.tag == tag).map(|it| width(it.quoted, TAB)).min();
+    least(Tag::Remove).zip(least(Tag::Add)).is_some_and(|(old, new)| old <= new + TAB)
 }
 
 /// Whether the hunk is right in its counts, its number and every character that it quotes.
@@ -190,6 +197,7 @@ fn has_slipped(items: &[Item<'_>], family: Family, form: Form) -> bool {
     }
     let suits_margin = starts_definition(new.text)
         || closes(new.text)
+        || (!is_deep && divides(new.text) && !divides(old.text))
         || family.is_comment(new.text)
         || new.text.starts_with('#');
     let most = actual.len() + if actual.contains('\t') { 2 } else { 8 };
