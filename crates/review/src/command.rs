@@ -124,7 +124,10 @@ fn command(words: &[&str]) -> Option<Request> {
             ("dry-run", Ok(value)) => options.dry_run = value,
             ("trace-rules", Ok(value)) => options.trace_rules = value,
             ("suggested-changes", Ok(value)) => options.suggested_changes = Some(value),
-            ("all", _) if takes_ids && note.is_empty() => command.is_for_all = true,
+            // After an id, it is the first word of a note.
+            ("all", _) if takes_ids && note.is_empty() && command.ids.is_empty() => {
+                command.is_for_all = true;
+            }
             // A mistyped `dry-run` must not become a real one.
             (name, _)
                 if !takes_ids

@@ -23,7 +23,7 @@ pub enum Omission {
     Secret,
     /// It is over 1 MB, or the forge gave no diff for it.
     TooLarge,
-    /// Its content could not be had.
+    /// Its content or its diff could not be had, or it is named as code and is not text.
     Unavailable,
     /// The model failed, or a limit was reached, before its turn. The next run takes it up.
     NotReached,

@@ -171,6 +171,9 @@ pub struct Thread {
     pub id: String,
     /// `None` while it is open.
     pub resolved_by: Option<Actor>,
+    /// The name of a person who resolved it, as [`Forge::permission`] knows them.
+    #[serde(default)]
+    pub resolver: String,
 }
 
 /// A review to publish.

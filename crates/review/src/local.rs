@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::diff::MOST_FILE_BYTES;
 use crate::git::{Changed, Git};
+use crate::ledger::Ledger;
 use crate::snapshot::decode;
 use crate::text::digest;
 use crate::{
@@ -32,6 +33,9 @@ pub struct Local {
 #[derive(Debug, Serialize, Deserialize)]
 struct Stored {
     version: u32,
+    /// The commit that the posts were last judged against.
+    #[serde(default)]
+    base: String,
     #[serde(default)]
     posts: Vec<Post>,
 }
@@ -44,7 +48,8 @@ impl Local {
     /// If there is no such repository or commit.
     pub fn open(folder: impl AsRef<Path>, base: &str) -> Result<Self, Error> {
         let git = Git::open(folder.as_ref())?;
-        let stored = Mutex::new(Stored { version: VERSION, posts: Vec::new() });
+        let stored =
+            Mutex::new(Stored { version: VERSION, base: String::new(), posts: Vec::new() });
         Ok(Self { base: git.commit(base)?, git, head: None, file: None, stored })
     }
 
@@ -56,7 +61,8 @@ impl Local {
         Ok(Self { head: Some(self.git.commit(revision)?), ..self })
     }
 
-    /// Keeps the findings in `file` from one run to the next.
+    /// Keeps the findings in `file` from one run to the next. If the base is `HEAD` and work with
+    /// open findings has been committed since, their base is kept until they close.
     ///
     /// # Errors
     /// If the file exists and is not such a record.
@@ -75,10 +81,22 @@ impl Local {
                         stored.version
                     )));
                 }
+                if self.has_swallowed(&stored) {
+                    self.base = self.git.commit(&stored.base)?;
+                }
                 self.stored = Mutex::new(stored);
             }
         }
         Ok(Self { file: Some(file), ..self })
+    }
+
+    /// Whether committing has moved open findings out of the diff, where they would seem fixed.
+    fn has_swallowed(&self, stored: &Stored) -> bool {
+        let is_behind =
+            |old: String| self.git.text(&["merge-base", "--is-ancestor", &old, &self.base]).is_ok();
+        Ledger::read(stored.posts.clone()).unresolved().next().is_some()
+            && self.git.commit("HEAD").is_ok_and(|head| head == self.base)
+            && self.git.commit(&stored.base).is_ok_and(is_behind)
     }
 
     fn diff(&self) -> Result<Vec<FileDiff>, Error> {
@@ -94,7 +112,7 @@ impl Local {
         };
         let mut objects = self.git.objects()?;
         let files = changes.into_iter().filter_map(|file| {
-            let mut blob = |id: &String| decode(&objects.read(id)?);
+            let mut blob = |id: &String| decode(&file.path, &objects.read(id)?);
             let old = file.old.as_ref().map(&mut blob).transpose();
             let new = match self.head {
                 Some(_) => file.new.as_ref().map(blob).transpose(),
@@ -125,7 +143,8 @@ impl Local {
             match changes.iter_mut().find(|file| file.path == path) {
                 Some(file) => file.new = Some(String::new()),
                 None => changes.push(Changed {
-                    path: path.to_owned(),
+                    // A repository inside this one is listed as a folder.
+                    path: path.trim_end_matches('/').to_owned(),
                     old_path: None,
                     old: None,
                     new: Some(String::new()),
@@ -141,13 +160,14 @@ impl Local {
         match file.symlink_metadata().map_err(|_| Omission::Unavailable)? {
             about if !about.is_file() => Err(Omission::NotText),
             about if about.len() > MOST_FILE_BYTES as u64 => Err(too_large(&file)),
-            _ => decode(&std::fs::read(file).map_err(|_| Omission::Unavailable)?),
+            _ => decode(path, &std::fs::read(file).map_err(|_| Omission::Unavailable)?),
         }
     }
 
     fn update(&self, change: impl FnOnce(&mut Vec<Post>)) -> Result<(), Error> {
         let mut stored = self.stored.lock().unwrap_or_else(PoisonError::into_inner);
         change(&mut stored.posts);
+        stored.base.clone_from(&self.base);
         let Some(file) = &self.file else { return Ok(()) };
         let bytes = serde_json::to_vec_pretty(&*stored).map_err(Error::other)?;
         let written = jig_files::write_atomic(file, &bytes);
@@ -168,7 +188,8 @@ fn add(posts: &mut Vec<Post>, kind: PostKind, body: &str, parent: Option<&str>) 
     let mut post = Post::new((posts.len() + 1).to_string(), kind, Actor::Jig, body);
     post.parent = parent.map(String::from);
     let starts_thread = kind == PostKind::Inline && parent.is_none();
-    post.thread = starts_thread.then(|| Thread { id: post.id.clone(), resolved_by: None });
+    let thread = Thread { id: post.id.clone(), resolved_by: None, resolver: String::new() };
+    post.thread = starts_thread.then_some(thread);
     posts.push(post);
 }
 
@@ -208,7 +229,7 @@ impl Forge for Local {
 
     async fn base_file(&self, _: &Change, path: &str) -> Result<Option<String>, Error> {
         let content = self.git.objects()?.read(&format!("{}:{path}", self.base));
-        Ok(content.and_then(|bytes| decode(&bytes)).ok())
+        Ok(content.and_then(|bytes| decode(path, &bytes)).ok())
     }
 
     async fn posts(&self) -> Result<Vec<Post>, Error> {

@@ -192,6 +192,9 @@ fn escape(text: &str) -> String {
             '@' => out.extend([c, BREAK]),
             '#' => out.extend(['\\', c, BREAK]),
             '\\' | '`' | '[' | ']' | '|' | '~' | '$' => out.extend(['\\', c]),
+            '0'..='9' if ["GH-", "gh-", "Gh-", "gH-"].iter().any(|it| out.ends_with(it)) => {
+                out.extend([BREAK, c]);
+            }
             _ => out.push(c),
         }
     }
@@ -236,7 +239,7 @@ mod tests {
                 _ => words.push(' '),
             }
         }
-        let signs = ["@a", "#1", "://evil", "www.evil"];
+        let signs = ["@a", "#1", "GH-1", "://evil", "www.evil"];
         let live = signs.into_iter().find(|sign| words.contains(sign));
         live.or(markdown.contains("<!-- jig:").then_some("a marker")).map(String::from)
     }
@@ -246,7 +249,7 @@ mod tests {
 
         #[test]
         fn no_text_can_mention_link_out_embed_or_forge(parts in prop::collection::vec(prop::sample::select(&[
-            "@", "ann", "&#64;", "#", "1", "`", "``", "```", "~~~", "suggestion", "\n", "\n\n", "\r", " ", "    ",
+            "@", "ann", "&#64;", "#", "GH-", "1", "`", "``", "```", "~~~", "suggestion", "\n", "\n\n", "\r", " ", "    ",
             "\\", "![x](", "[x]: ", ")", "|", ":-:", "> ", "- ", "<img src=x>", "<!-- jig:card v1 {} -->", "*",
             "https:", "//", "evil.example/", "https://evil.example/a.png", "www", ".", HOME, "/../../x", "é",
         ][..]), 0..14)) {

@@ -11,6 +11,8 @@ use crate::{Error, ErrorKind, Fixer, Forge, Outcome, Severity, Status};
 const DEFAULT_STEPS: u32 = 200;
 
 /// Reviews changes, and answers comments on them.
+///
+/// Its futures are `Send`. They block while git or the gates work.
 #[derive(Clone)]
 #[must_use]
 pub struct Reviewer {

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::path::Path;
 
 use jig_files::{Root, Text};
+use jig_syntax::Language;
 use tempfile::TempDir;
 
 use crate::diff::{MOST_FILE_BYTES, normal};
@@ -111,11 +112,13 @@ impl Snapshot {
     }
 }
 
-/// A file's bytes as text to review.
-pub(crate) fn decode(bytes: &[u8]) -> Result<String, Omission> {
+/// A file's bytes as text to review. Code that is not text is a gap, or else one stray byte in a
+/// comment would hide a file from the review.
+pub(crate) fn decode(path: &str, bytes: &[u8]) -> Result<String, Omission> {
     match Text::decode(bytes) {
         Ok(_) if bytes.len() > MOST_FILE_BYTES => Err(Omission::TooLarge),
         Ok(text) => Ok(text.into_string()),
+        Err(_) if Language::for_path(path).is_some() => Err(Omission::Unavailable),
         Err(_) => Err(Omission::NotText),
     }
 }

@@ -7,6 +7,7 @@ mod prompt;
 mod validate;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use jig_agent::Agent;
 use jig_context::Index;
@@ -155,12 +156,7 @@ impl Detector<'_> {
         }
     }
 
-    async fn search(
-        &mut self,
-        model: &(impl Model + Clone + 'static),
-        files: &[&FileDiff],
-        depth: Depth,
-    ) {
+    async fn search(&mut self, model: &Arc<dyn Model>, files: &[&FileDiff], depth: Depth) {
         let known: BTreeSet<_> =
             std::mem::take(&mut self.analysis.progress.reviewed).into_iter().collect();
         // About a quarter of the model's context, at four bytes to a token.
@@ -186,7 +182,7 @@ impl Detector<'_> {
                     room,
                 );
                 let mut agent =
-                    agent(self.session, model.clone(), Some(self.snapshot), prompt::REVIEW);
+                    agent(self.session, Arc::clone(model), Some(self.snapshot), prompt::REVIEW);
                 match agent.run_for::<Report>(prompt).await {
                     Ok(report) => {
                         summaries.push(clip(self.session.safe.plain(&report.summary).trim(), 600));
@@ -220,7 +216,7 @@ impl Detector<'_> {
     }
 
     /// Asks afresh about each open finding of a model's. Silence leaves it as it is.
-    async fn recheck(&mut self, model: &(impl Model + Clone + 'static), depth: Depth) {
+    async fn recheck(&mut self, model: &Arc<dyn Model>, depth: Depth) {
         let head = &self.session.change.head;
         let is_due = depth != Depth::New || self.analysis.progress.rechecked != *head;
         let due = self.ledger.entries.iter().filter_map(|entry| {
@@ -238,7 +234,7 @@ impl Detector<'_> {
         let (due, mut is_complete) = (due.collect::<Vec<_>>(), true);
         for cases in due.chunks(RECHECKED_AT_ONCE) {
             let mut agent =
-                agent(self.session, model.clone(), Some(self.snapshot), prompt::RECHECK);
+                agent(self.session, Arc::clone(model), Some(self.snapshot), prompt::RECHECK);
             let verdicts = match agent
                 .run_for::<Verdicts>(prompt::recheck(self.session, self.snapshot, cases))
                 .await

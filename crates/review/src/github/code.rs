@@ -58,15 +58,31 @@ impl GitHub {
                 snapshot.write(path, bytes)?;
             }
             if let Some(slot) = wanted.get_mut(path) {
-                *slot = content.and_then(|bytes| decode(&bytes));
+                *slot = content.and_then(|bytes| decode(path, &bytes));
             }
         }
         if missed > 0 {
             let files = count(missed, "file");
             snapshot.lacks(format!("{files} of code went unread, to spare the rate limit. A checkout of the repository supplies them."));
         }
+        let mut base = None;
         for file in &files {
-            snapshot.push(diff(file, wanted.remove(&text(&file["filename"]))));
+            let path = text(&file["filename"]);
+            let mut new = wanted.remove(&path);
+            // No patch and no lines may mean a move or a new mode. It may also mean that the file
+            // was binary before, or that GitHub gave up on its diff.
+            let has_text = matches!(&new, Some(Ok(text)) if !text.is_empty());
+            if has_text && file["patch"].is_null() && file["changes"] == 0 {
+                if base.is_none() {
+                    base = Some(self.tree(&change.base, &mut snapshot).await?);
+                }
+                let old_path = file["previous_filename"].as_str().unwrap_or(&path);
+                let old = blob_id(base.as_deref().unwrap_or_default(), old_path);
+                if old != blob_id(&blobs, &path) {
+                    new = Some(Err(Omission::Unavailable));
+                }
+            }
+            snapshot.push(diff(file, new));
         }
         Ok(snapshot)
     }
@@ -134,6 +150,10 @@ impl GitHub {
             _ => Err(Omission::NotText),
         })
     }
+}
+
+fn blob_id<'a>(blobs: &'a [Blob], path: &str) -> Option<&'a str> {
+    blobs.iter().find(|blob| blob.path == path && !blob.id.is_empty()).map(|blob| blob.id.as_str())
 }
 
 /// `new` is `None` for a file that was removed.

@@ -147,7 +147,7 @@ impl Forge for GitHub {
         Ok(self
             .download(&change.base, path)
             .await?
-            .and_then(|it| crate::snapshot::decode(&it))
+            .and_then(|it| crate::snapshot::decode(path, &it))
             .ok())
     }
 

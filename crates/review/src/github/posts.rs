@@ -154,7 +154,8 @@ impl GitHub {
                 if first.is_none() {
                     let resolved_by = (thread["isResolved"] == true)
                         .then(|| viewer.resolver(&thread["resolvedBy"]));
-                    post.thread = Some(Thread { id: text(&thread["id"]), resolved_by });
+                    let resolver = text(&thread["resolvedBy"]["login"]);
+                    post.thread = Some(Thread { id: text(&thread["id"]), resolved_by, resolver });
                     first = Some(post.id.clone());
                 }
                 posts.push(post);

@@ -4,9 +4,11 @@ mod fix;
 mod publish;
 mod respond;
 
+use std::collections::BTreeMap;
+
 use jig_agent::Budget;
 
-use crate::command::Options;
+use crate::command::{Options, Verb};
 use crate::detect::{self, Analysis, Depth};
 use crate::finding::rank;
 use crate::ledger::Ledger;
@@ -16,7 +18,8 @@ use crate::redact::Redactor;
 use crate::render::Page;
 use crate::rules::Rules;
 use crate::{
-    Change, Error, ErrorKind, Finding, Forge, Outcome, Projection, Reviewer, Snapshot, Status,
+    Actor, Change, Error, ErrorKind, Finding, Forge, Outcome, Projection, Reviewer, Snapshot,
+    Status,
 };
 
 /// How often publication is tried, each time from what the forge then shows.
@@ -103,7 +106,25 @@ impl<'a> Session<'a> {
     }
 
     async fn ledger(&self) -> Result<Ledger, Error> {
-        Ok(Ledger::read(self.forge.posts().await?))
+        let mut posts = self.forge.posts().await?;
+        let mut permissions = BTreeMap::new();
+        for post in &mut posts {
+            let Some(thread) = &mut post.thread else { continue };
+            if post.by != Actor::Jig || thread.resolved_by != Some(Actor::Person) {
+                continue;
+            }
+            let permission = match permissions.get(&thread.resolver) {
+                Some(known) => *known,
+                None => self.forge.permission(&thread.resolver).await?,
+            };
+            permissions.insert(thread.resolver.clone(), permission);
+            // A forge lets a change's author resolve its threads. Without the right to dismiss,
+            // that weighs no more than a program's doing so.
+            if permission < Verb::Dismiss.needs() {
+                thread.resolved_by = Some(Actor::Bot);
+            }
+        }
+        Ok(Ledger::read(posts))
     }
 
     /// A forge may list a change's files without naming a commit, so the head is checked after.

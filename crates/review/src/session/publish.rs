@@ -125,7 +125,8 @@ impl Session<'_> {
             }
         }
         outcome.warnings = self.forge.show(&self.change, projection).await?;
-        let (mut cards, card) = (ledger.cards(), projection.card(progress));
+        let cards: Vec<_> = ledger.cards().collect();
+        let (mut cards, card) = (cards.into_iter(), projection.card(progress));
         match cards.next() {
             Some(oldest) => self.rewrite(oldest, &card).await?,
             None => self.forge.comment(&card, None).await?,

@@ -158,13 +158,14 @@ impl Session<'_> {
             })
         });
         let mut chosen = named.collect::<Result<Vec<_>, _>>()?;
-        if command.is_for_all {
+        let here = comment.thread.as_deref().and_then(|post| ledger.in_thread(post));
+        // In a finding's thread, "all callers check this" is a note on that one.
+        if command.is_for_all && (here.is_none() || command.note.is_empty()) {
             // Those dismissed already are included, so that a run that was cut short is completed.
             let is_mended = |state| matches!(state, State::Fixed | State::Obsolete);
             let entries = ledger.entries.iter().enumerate();
             chosen.extend(entries.filter(|(_, it)| !is_mended(it.finding.state)).map(|it| it.0));
         } else if chosen.is_empty() {
-            let here = comment.thread.as_deref().and_then(|post| ledger.in_thread(post));
             return Ok(here.and_then(|entry| index(&entry.finding.id)).map(|index| vec![index]));
         }
         chosen.sort_unstable();

@@ -133,3 +133,26 @@ async fn a_fork_is_reviewed_at_a_maintainers_word_with_bounded_discussion() {
             && prompt.len() < 12_000
     );
 }
+
+#[tokio::test]
+async fn a_reason_that_starts_with_all_dismisses_one_finding() {
+    let (pull, reviewer) = (reviewed().await, Reviewer::new());
+    let listed = pull.say(&reviewer, ANN, "/jig findings").await;
+    let before = pull.fake.world().clone();
+    let named = format!("/jig dismiss {} all callers check", finding(&listed, DIVISION).id);
+    for (body, closed) in
+        [(&*named, 1), ("/jig dismiss all callers check", 1), ("/jig dismiss all", 2)]
+    {
+        *pull.fake.world() = before.clone();
+        let event = pull.fake.world().reply(DIVISION, ANN, body);
+        let outcome = pull.deliver(&reviewer, &event).await.unwrap();
+        assert_eq!((state(&outcome, DIVISION), outcome.closed.len()), (State::Dismissed, closed));
+    }
+}
+
+#[tokio::test]
+async fn a_run_can_be_spawned() {
+    let pull = Pull::with_two_faults();
+    let run = tokio::spawn(async move { pull.review(&with(&Matcher::default())).await });
+    assert_eq!(run.await.unwrap().findings.len(), 2);
+}

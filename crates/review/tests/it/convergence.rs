@@ -7,7 +7,7 @@ use crate::bench::*;
 use crate::fake::{ANN, Fault, World, refuse};
 
 /// Spoils the `nth` request from now. After a crash, no later one arrives either.
-fn spoil(pull: &Pull, nth: usize, has_effect: bool, is_crash: bool) {
+pub(crate) fn spoil(pull: &Pull, nth: usize, has_effect: bool, is_crash: bool) {
     let mut seen = 0;
     pull.fake.hook(move |_, _| {
         seen += 1;

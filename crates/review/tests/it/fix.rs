@@ -9,7 +9,8 @@ use jig_review::{Fixer, Outcome, Reviewer, State, Status};
 use jig_sandbox::Unconfined;
 
 use crate::bench::*;
-use crate::fake::{ANN, EVE, Fault, refuse};
+use crate::convergence::spoil;
+use crate::fake::{ANN, EVE, Fault, World, refuse};
 
 /// Does one thing to the scratch tree.
 struct Work(Box<dyn Fn(&std::path::Path) + Send + Sync>);
@@ -153,4 +154,35 @@ async fn permission_and_head_are_checked_again_before_the_push() {
         mend(root);
     });
     assert_eq!((moved.await.status, project.log().as_str()), (Status::Superseded, "a"));
+}
+
+#[tokio::test]
+async fn a_fix_that_dies_after_any_write_is_completed_by_a_rerun() {
+    let project = Project::new().await;
+    let (pull, reviewer) = (&project.pull, Project::reviewer("true", mend));
+    let event = pull.fake.world().say(ANN, "/jig fix");
+    let start = pull.fake.world().clone();
+    pull.fake.requests();
+    pull.deliver(&reviewer, &event).await.unwrap();
+    let (calls, end) = (pull.fake.requests(), pull.fake.world().clone());
+    let shape =
+        |it: &World| (it.comments.len(), it.reviews.len(), it.threads.len(), it.checks.len());
+
+    // A read changes nothing, so dying at one leaves what dying at the write before it does.
+    let writes = calls.iter().enumerate().filter(|(_, call)| call.is_write());
+    let first_write = writes.clone().next().unwrap().0;
+    let cases = [(1, false), (first_write, false)].into_iter();
+    for (nth, has_effect) in cases.chain(writes.map(|(nth, _)| (nth, true))) {
+        git(&project.remote, &["update-ref", "refs/heads/topic", &start.head]);
+        *pull.fake.world() = start.clone();
+        spoil(pull, nth, has_effect, true);
+        let _ = pull.deliver(&reviewer, &event).await;
+        pull.fake.hook(|_, _| None);
+        pull.deliver(&reviewer, &event).await.unwrap();
+
+        let mut world = pull.fake.world().clone();
+        assert_eq!((project.log().as_str(), shape(&world)), ("Jig a a", shape(&end)), "call {nth}");
+        assert_eq!(world.conclusion(), "success", "call {nth}");
+        assert!(world.thread(DIVISION).resolved_by.is_some(), "call {nth}");
+    }
 }

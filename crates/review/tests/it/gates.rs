@@ -96,3 +96,27 @@ async fn a_branch_is_compared_with_where_it_left_its_base_and_the_repository_is_
         Local::open(repository.0.path(), "--all").unwrap_err().to_string().contains("not a commit")
     );
 }
+
+#[tokio::test]
+async fn committing_a_fault_does_not_fix_it() {
+    let (fees, bill) = ("def rate():\n    return 2\n", "from fees import rate\n");
+    let repository =
+        Repository::new(&[("fees.py", fees), ("bill.py", bill)], &[("fees.py", "x = 1\n")]);
+    let record = repository.0.path().join(".git/review.json");
+    for (files, expected) in [(vec![], (1, 0)), (vec![("fees.py", fees)], (1, 0)), (vec![], (0, 1))]
+    {
+        let forge = repository.forge().state(&record).unwrap();
+        let outcome = Reviewer::new().review(&forge).await.unwrap();
+        assert_eq!((outcome.findings.len(), outcome.closed.len()), expected);
+        repository.commit(&files);
+    }
+}
+
+#[tokio::test]
+async fn a_repository_within_is_no_gap() {
+    let repository = Repository::new(&[("a.py", "x = 1\n")], &[("inner/b.py", "x = 1\n")]);
+    repository.git(&["init", "inner"]);
+    let outcome = repository.review(&Reviewer::new()).await;
+    let left: Vec<_> = outcome.unreviewed.iter().map(|it| (it.path.as_str(), it.reason)).collect();
+    assert_eq!(left, [("inner", jig_review::Omission::NotText)]);
+}

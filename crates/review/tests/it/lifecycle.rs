@@ -3,7 +3,7 @@ use jig_review::{Reviewer, State};
 use serde_json::json;
 
 use crate::bench::*;
-use crate::fake::{ANN, BOT, EVE, LOOKALIKE};
+use crate::fake::{ANN, BOT, EVE, Fault, LOOKALIKE, answer};
 
 #[tokio::test]
 async fn a_pull_request_from_opening_to_a_force_push() {
@@ -254,4 +254,48 @@ async fn the_gates_alone_open_and_close_their_own_findings() {
     assert_eq!((mended.findings.len(), mended.closed.len()), (0, 3));
     assert_eq!(state(&mended, "`rate`"), State::Fixed);
     assert_eq!(pull.fake.world().threads[0].resolved_by, Some(BOT));
+}
+
+#[tokio::test]
+async fn resolving_a_thread_dismisses_only_with_write_access() {
+    let (pull, reviewer) = (Pull::with_two_faults(), with(&Matcher::default()));
+    pull.review(&reviewer).await;
+    for user in [EVE, crate::fake::User { login: "stranger", id: 4 }] {
+        pull.fake.world().thread(INJECTION).resolved_by = Some(user);
+        let outcome = pull.review(&Reviewer::new()).await;
+        assert_eq!(state(&outcome, INJECTION), State::VerificationRequired);
+        assert_eq!(state(&pull.review(&reviewer).await, INJECTION), State::Open);
+        assert_eq!(pull.fake.world().thread(INJECTION).resolved_by, None);
+    }
+}
+
+#[tokio::test]
+async fn code_that_cannot_be_read_is_a_gap_and_closes_nothing() {
+    let (fees, bill) = ("def rate():\n    return 2\n", "from fees import rate\n");
+    let pull = Pull::new(&[("fees.py", fees), ("bill.py", bill)], &[("fees.py", "x = 1\n")]);
+    let reviewer = Reviewer::new().fail_on(Some(jig_review::Severity::Critical));
+    pull.review(&reviewer).await;
+    let outcome = pull.push(&reviewer, &[("fees.py", "x = 1  # \0\n")]).await;
+    assert_eq!(state(&outcome, "`rate`"), State::Open);
+    assert_eq!(pull.fake.world().conclusion(), "failure");
+}
+
+#[tokio::test]
+async fn a_file_listed_without_a_patch_is_a_gap_unless_its_text_is_the_same() {
+    let pull = Pull::new(
+        &[("changed.py", STATS), ("mode.py", STATS), ("old.py", MEAN)],
+        &[("added.py", PARSE), ("changed.py", PARSE), ("old.py", ""), ("moved.py", MEAN)],
+    );
+    let files = json!([
+        {"filename": "added.py", "status": "added", "changes": 0},
+        {"filename": "changed.py", "status": "modified", "changes": 0},
+        {"filename": "mode.py", "status": "modified", "changes": 0},
+        {"filename": "moved.py", "status": "renamed", "previous_filename": "old.py", "changes": 0},
+    ]);
+    pull.fake.hook(move |_, request| {
+        request.path.ends_with("/files").then(|| Fault::Instead(answer(200, files.clone())))
+    });
+    let outcome = pull.review(&Reviewer::new()).await;
+    let gaps = outcome.unreviewed.iter().map(|it| (it.path.as_str(), it.reason.is_gap()));
+    assert_eq!(gaps.collect::<Vec<_>>(), [("added.py", true), ("changed.py", true)]);
 }
