@@ -65,7 +65,11 @@ async fn dismiss(forge: &Local, ids: &[String]) -> Result<Outcome, Failure> {
     let outcome = Reviewer::new().handle(forge, &Trigger::Comment(comment)).await?;
     match ids.iter().find(|id| outcome.closed.iter().all(|finding| finding.id != **id)) {
         Some(_) if outcome.closed.is_empty() => Err(Failure::usage(outcome.message)),
-        Some(id) => Err(Failure::usage(format!("there is no finding `{id}`"))),
+        Some(id) => {
+            let dismissed: Vec<&str> = outcome.closed.iter().map(|it| it.id.as_str()).collect();
+            let dismissed = dismissed.join(", ");
+            Err(Failure::usage(format!("there is no finding `{id}`; dismissed only {dismissed}")))
+        }
         None => Ok(outcome),
     }
 }

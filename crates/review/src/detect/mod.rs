@@ -12,7 +12,7 @@ use std::sync::Arc;
 use jig_agent::Agent;
 use jig_context::Index;
 use jig_llm::{ErrorKind, Model};
-use jig_tools::{Registry, Role, Workbench};
+use jig_tools::{Role, Workbench};
 
 pub(crate) use self::conversation::{Intent, answer, classify};
 use self::validate::{Report, Validator, Verdicts};
@@ -118,7 +118,7 @@ fn agent(
     instructions: &str,
 ) -> Agent {
     let tools = snapshot.map(|it| Workbench::on(it.root.clone()).tools_for(Role::Explorer));
-    Agent::new(model, tools.unwrap_or_else(Registry::new))
+    Agent::new(model, tools.unwrap_or_default())
         .instructions(format!("{instructions}\n\n{}", prompt::UNTRUSTED))
         .budget(session.budget.clone())
         .max_output_tokens(session.reviewer.max_output_tokens)
