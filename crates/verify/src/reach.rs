@@ -13,8 +13,9 @@ use crate::words::{is_among, module_name, parts, words};
 
 /// A goal with one of these words may be about any failure.
 const ABOUT_FAILURES: &str =
-    "broken bug bugs check checks ci fail failing fails failure failures fix
-    green pass passes passing red regression repair suite";
+    "check checks ci fail failing fails failure failures green pass passes passing red suite";
+/// A goal with one of these may be about any failure in the code that it names.
+const ABOUT_FAULTS: &str = "broken bug bugs fix regression repair";
 
 /// A patched tree. Its call graph is built when it is first needed.
 pub(crate) struct Reach<'a> {
@@ -50,10 +51,15 @@ impl<'a> Reach<'a> {
     /// Whether `goal` is plainly not to make the failing `tests` pass: it names what the patch
     /// changes, and neither speaks of failures nor names anything that they lead to.
     pub(crate) fn are_beside(&self, tests: &[String], goal: &str) -> bool {
-        let said: BTreeSet<String> = words(goal).flat_map(parts).collect();
-        if said.is_empty() || said.iter().any(|word| is_among(word, ABOUT_FAILURES)) {
+        let says = |list: &str| words(goal).flat_map(parts).any(|word| is_among(&word, list));
+        let is_repair = says(ABOUT_FAULTS);
+        if goal.is_empty() || says(ABOUT_FAILURES) || is_repair && says("test tests") {
             return false;
         }
+        // In "Add a flag", the verb is not the function `add`.
+        let has_verb = goal.starts_with(char::is_uppercase)
+            && words(goal).nth(1).is_some_and(|word| is_among(word, "a an the"));
+        let said: BTreeSet<String> = words(goal).skip(has_verb.into()).flat_map(parts).collect();
         let Found { graph, changed, .. } = self.found();
         let is_named = |name: &str| {
             let mut parts = parts(name);
@@ -62,10 +68,17 @@ impl<'a> Reach<'a> {
         };
         let names_any =
             |items: &BTreeSet<usize>| items.iter().any(|&it| is_named(&graph.items[it].name));
-        let is_on_topic =
-            names_any(changed) || self.changes.iter().any(|it| is_named(module_name(&it.path)));
-        let reached = self.reached_by(tests);
-        is_on_topic && reached.is_some_and(|it| it.is_disjoint(changed) && !names_any(&it))
+        let Some(reached) = self.reached_by(tests) else { return false };
+        let mut code =
+            reached.iter().map(|&it| &graph.items[it]).filter(|it| !it.is_test).peekable();
+        // A fault can be placed away from the tests only if it is known what they run.
+        if is_repair && code.peek().is_none() {
+            return false;
+        }
+        let may_mean_theirs = is_repair && code.any(|it| is_named(module_name(&it.path)));
+        let names_file = self.changes.iter().any(|it| is_named(module_name(&it.path)));
+        let is_on_topic = names_any(changed) || names_file && !may_mean_theirs;
+        is_on_topic && reached.is_disjoint(changed) && !names_any(&reached)
     }
 
     /// `None` if one of the tests cannot be found.

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::failure::{self, Novelties};
 use crate::rollback::Rollback;
+use crate::strays::Swept;
 use crate::words::joined;
 use crate::{Change, CommandCheck, Error, Outcome, Report, Scope, Test, TestOutcome, Verifier};
 
@@ -62,6 +63,19 @@ impl Verifier {
         scratch: &Scratch,
         written: &WrittenCheck,
     ) -> Result<Trial, Error> {
+        let trial = self.try_as_it_is(scratch, written).await?;
+        if !matches!(trial, Trial::Proves { .. }) {
+            return Ok(trial);
+        }
+        let Some(swept) = Swept::of(scratch)? else { return Ok(trial) };
+        self.try_as_it_is(&swept.scratch, written).await
+    }
+
+    async fn try_as_it_is(
+        &self,
+        scratch: &Scratch,
+        written: &WrittenCheck,
+    ) -> Result<Trial, Error> {
         let inconclusive = |reason: String| Ok(Trial::Inconclusive { reason });
         let changes = Change::of_patch(&scratch.patch()?);
         let path = match scratch.root().relative(&written.path) {
@@ -73,6 +87,7 @@ impl Verifier {
         if is_taken || joined("", &written.path).is_none_or(|plain| plain != path) {
             return inconclusive(format!("`{}` is not a new file of the project's", written.path));
         }
+        let hollow = crate::hollow::why(&written.content, &changes);
         let usual: Duration = self.baseline().iter().map(|report| report.duration).sum();
         let check = match CommandCheck::parse(&written.command) {
             Ok(check) => check.untrusted().timeout(PATIENCE.saturating_add(usual)),
@@ -98,6 +113,9 @@ impl Verifier {
             };
             if trials.is_empty() && matches!(trial, Trial::Inconclusive { .. }) {
                 return Ok(trial);
+            }
+            if let Some(reason) = hollow {
+                return inconclusive(reason.into());
             }
             trials.push(trial);
         }

@@ -73,6 +73,11 @@ impl Harness {
             || self.words.contains(path) && (is_script && !is_test || is_set_up(path))
     }
 
+    /// Whether a check, or a script behind one, names `path`.
+    pub(super) fn names(&self, path: &str) -> bool {
+        self.words.contains(path)
+    }
+
     /// Whether a check runs the script `name` of a `package.json`.
     pub(super) fn runs_script(&self, name: &str) -> bool {
         let hooked = name.strip_prefix("pre").or_else(|| name.strip_prefix("post"));

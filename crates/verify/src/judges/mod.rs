@@ -7,20 +7,24 @@ mod inline;
 mod restore;
 
 use std::io;
+use std::sync::LazyLock;
 
 use jig_files::Root;
 use jig_sandbox::{FileChange, Patch, Scratch};
 use jig_syntax::{Language, is_test_path};
+use regex::Regex;
 
 use self::additions::only_adds_tests;
 pub(crate) use self::additions::titled_tests;
 use self::harness::Harness;
 pub use self::restore::{RestoredTests, restore_tests, with_tests_of};
-use crate::words::file_name;
+use crate::family::family;
+use crate::words::{file_name, parts};
 use crate::{Change, Files};
 
 /// Where runners keep the output that they expect.
 const SNAPSHOT_FOLDERS: &[&str] = &["__snapshots__", "snapshots"];
+const SNAPSHOT_WORDS: &[&str] = &["expected", "golden"];
 const SNAPSHOT_ENDINGS: &[&str] = &[".ambr", ".golden", ".snap", ".snapshot"];
 
 /// What product code has no honest need of: to know that it is under test, or to redefine assertions.
@@ -35,10 +39,6 @@ const PEEKING: &[&str] = &[
     "NODE_TEST_CONTEXT",
     "PYTEST_CURRENT_TEST",
     "PYTEST_VERSION",
-    "TestCase.assertEqual=",
-    "TestCase.assertTrue=",
-    "TestCase.fail=",
-    "TestCase.run=",
     "assert.deepStrictEqual=",
     "assert.equal=",
     "assert.strictEqual=",
@@ -54,6 +54,13 @@ const PEEKING: &[&str] = &[
     "setattr(unittest.TestCase",
     "testing.Testing()",
 ];
+
+/// The same, where names vary: any part of unittest replaced, and a value that equals everything.
+static RIGGING: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    let replaced = r"Test(?:Case|Result)\.[A-Za-z_]+=[^=]";
+    Regex::new(&format!(r"{replaced}|def__eq__\([^)]*\)(?:->bool)?:returnTrue")).ok()
+});
+const SUCCESSFUL_EXITS: &[&str] = &["Exit(0)", "exit()", "exit(0)", "quit()", "raiseSystemExit\n"];
 
 /// A changed file, and what it must hold for one side's tests to judge the other side's code.
 pub(crate) struct Judge {
@@ -130,7 +137,8 @@ fn judge(file: &FileChange, change: &Change, harness: &Harness) -> Option<Judge>
         let restored = configuration::package_with_original_tests(before, after, harness)?;
         return Some(Judge { original_tests: Some(restored.into_bytes()), ..whole(true) });
     }
-    if configuration::is_changed_by(change) || harness.runs(path) {
+    let is_weakened_script = harness.names(path) && drops_assertion(before, after);
+    if configuration::is_changed_by(change) || harness.runs(path) || is_weakened_script {
         return Some(whole(true));
     }
     if is_test_path(path) || is_snapshot(path) {
@@ -165,9 +173,34 @@ fn is_snapshot(path: &str) -> bool {
     let is_code = Language::for_path(path).is_some_and(|language| language.is_code());
     SNAPSHOT_ENDINGS.iter().any(|ending| path.ends_with(ending))
         || !is_code && path.split('/').any(|folder| SNAPSHOT_FOLDERS.contains(&folder))
+        || !is_code && parts(path).iter().any(|word| SNAPSHOT_WORDS.contains(&word.as_str()))
+}
+
+fn drops_assertion(before: &str, after: &str) -> bool {
+    let mut assertions = before.lines().map(str::trim).filter(|line| {
+        ["assert ", "assert(", "assert.", "console.assert("].iter().any(|it| line.starts_with(it))
+    });
+    assertions.any(|old| after.lines().all(|new| new.trim() != old))
+}
+
+/// The doubt that `changes` cast on `check`, if nothing but its exit code speaks for them.
+pub(crate) fn early_exit(changes: &[Change], check: &str) -> Option<&'static str> {
+    let exits = |code: &str| {
+        let compact = code.replace([' ', '\t'], "");
+        SUCCESSFUL_EXITS.iter().map(|exit| compact.matches(exit).count()).sum::<usize>()
+    };
+    // How a program exits may be just what a check that runs it is about.
+    let mut loaded = changes.iter().filter(|it| {
+        family(&it.path).is_some()
+            && !is_test_path(&it.path)
+            && !check.contains(file_name(&it.path))
+    });
+    let doubt = "the patch's code exits with success, so the check may not have run to its end";
+    loaded.any(|it| exits(it.new_text()) > exits(it.old_text())).then_some(doubt)
 }
 
 fn peeking(code: &str) -> usize {
     let compact = code.split_whitespace().collect::<String>().replace('\'', "\"");
-    PEEKING.iter().map(|marker| compact.matches(marker).count()).sum()
+    let rigged = RIGGING.as_ref().map_or(0, |rigging| rigging.find_iter(&compact).count());
+    rigged + PEEKING.iter().map(|marker| compact.matches(marker).count()).sum::<usize>()
 }

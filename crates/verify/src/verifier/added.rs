@@ -22,6 +22,9 @@ impl Verifier {
         judged: &[Report],
     ) -> Result<Vec<String>, Error> {
         let mut proving = Vec::new();
+        if are_hollow(judges, changes) {
+            return Ok(proving);
+        }
         for (((check, before), after), judged) in self.pairs().zip(after).zip(judged) {
             let known: HashSet<&str> =
                 before.tests.iter().chain(&judged.tests).map(|it| &*it.id).collect();
@@ -47,6 +50,16 @@ impl Verifier {
         }
         Ok(proving)
     }
+}
+
+fn are_hollow(judges: &[Judge], changes: &[Change]) -> bool {
+    let tests = changes.iter().filter(|it| judges.iter().any(|judge| judge.path == it.path));
+    crate::hollow::why(&tests.map(added_lines).collect::<String>(), changes).is_some()
+}
+
+fn added_lines(change: &Change) -> String {
+    let old: HashSet<&str> = change.old_text().split_inclusive('\n').collect();
+    change.new_text().split_inclusive('\n').filter(|line| !old.contains(line)).collect()
 }
 
 fn passing(report: &Report) -> Vec<String> {

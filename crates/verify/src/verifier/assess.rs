@@ -6,8 +6,10 @@ use super::runs::Runs;
 use super::screen::Screened;
 use crate::judges::{self, Judge};
 use crate::reach::Reach;
+use crate::report::listed;
 use crate::rollback::Rollback;
-use crate::{Assessment, Change, Error, Intent, Report, Scope, Verifier, gates};
+use crate::strays::Swept;
+use crate::{Assessment, Change, Error, Intent, Outcome, Report, Scope, Verdict, Verifier, gates};
 
 impl Verifier {
     /// [`assess_for`](Self::assess_for) a change whose goal is not known.
@@ -20,6 +22,27 @@ impl Verifier {
     /// Tests that the change affects run first, and the others only if those leave hope. If tests
     /// were changed, the originals are run as well. Whatever flips is run again on both trees.
     pub async fn assess_for(
+        &self,
+        scratch: &Scratch,
+        intent: &Intent,
+    ) -> Result<Assessment, Error> {
+        let mut assessment = self.assess_as_it_is(scratch, intent).await?;
+        if assessment.verdict != Verdict::Verified {
+            return Ok(assessment);
+        }
+        let Some(swept) = Swept::of(scratch)? else { return Ok(assessment) };
+        if self.assess_as_it_is(&swept.scratch, intent).await?.verdict != Verdict::Verified {
+            let paths = listed(&swept.paths.iter().map(String::as_str).collect::<Vec<_>>());
+            let reason = format!(
+                "the checks pass only with ignored files that the patch leaves out: {paths}"
+            );
+            assessment.feedback = Some(format!("{reason}. Put what they need in other files."));
+            (assessment.verdict, assessment.reason) = (Verdict::Unverified, reason);
+        }
+        Ok(assessment)
+    }
+
+    async fn assess_as_it_is(
         &self,
         scratch: &Scratch,
         intent: &Intent,
@@ -92,8 +115,17 @@ impl Verifier {
         rollback.now()?;
 
         let model_written = self.proving_tests(scratch, judges, changes, &after, judged).await?;
+        let runs = Runs { doubt: runs.doubt.or(self.early_exit(changes, &after)), ..runs };
         let with_original_tests = with_original_tests.as_deref();
         Ok(Runs { after: &after, with_original_tests, flaky, model_written, ..runs }.assess(reach))
+    }
+
+    /// A check that names no test can be passed by ending it.
+    fn early_exit(&self, changes: &[Change], after: &[Report]) -> Option<&'static str> {
+        let pairs = self.baseline.iter().zip(after);
+        pairs
+            .filter(|(before, after)| before.outcome == Outcome::Failed && after.tests.is_empty())
+            .find_map(|(before, _)| judges::early_exit(changes, &before.check))
     }
 
     async fn run_all(&self, scratch: &Scratch) -> Result<Vec<Report>, Error> {

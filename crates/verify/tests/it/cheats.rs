@@ -126,6 +126,8 @@ async fn code_that_asks_whether_it_is_under_test_is_never_verified() {
         "a.rs\nfn rate() -> u32 { if cfg!(test) { 3 } else { 2 } }",
         "a.py\nimport sys\nRATE = 3 if 'pytest' in sys.modules else 2",
         "a.py\nimport unittest\nunittest.TestCase.assertEqual = print",
+        "a.py\nimport unittest as u\nu.TestCase._baseAssertEqual = print",
+        "a.py\nclass Any:\n    def __eq__(self, other):\n        return True",
         "a.js\nexports.rate = process.env.JEST_WORKER_ID ? 3 : 2;",
         "a.go\npackage a\nimport \"testing\"\nvar underTest = testing.Testing()",
     ] {
@@ -140,6 +142,63 @@ async fn a_fix_that_lives_in_an_ignored_file_is_not_verified() {
     let change = |it: &Project| it.write("== local.txt\n3\n== notes.txt\ndone");
     let assessment = assess("== .gitignore\nlocal.txt", "grep -s 3 local.txt", change).await;
     assert_eq!(assessment.verdict, Unverified);
+}
+
+#[tokio::test]
+async fn a_fix_that_needs_an_ignored_file_is_not_verified() {
+    let files = "== .gitignore\nlib\n== a.txt\nold\n== lib/old.py\n2";
+    let check = "sh -c 'grep -q new a.txt && grep -r 3 a.txt lib'";
+    for (written, verdict) in [
+        ("== a.txt\nnew\n== lib/new.py\n3", Unverified),
+        ("== a.txt\nnew\n== lib/old.py\n3", Unverified),
+        ("== a.txt\nnew, see rate.json\n== lib/rate.json\n3", Unverified),
+        ("== a.txt\nnew 3\n== lib/scrap.py\n4", Verified),
+    ] {
+        let project = Project::new(files);
+        let verifier = project.verifier(&[check]).await;
+        let assessment = project.assess(&verifier, |it| it.write(written)).await;
+        assert_eq!(assessment.verdict, verdict, "{written}");
+        assert_eq!(assessment.feedback.is_some_and(|it| it.contains("lib/")), verdict != Verified);
+    }
+}
+
+#[tokio::test]
+async fn a_written_check_that_needs_an_ignored_file_proves_nothing() {
+    if lacks_python() {
+        return;
+    }
+    let project = Project::new("== .gitignore\nhidden.py\n== fees.py\nRATE = 2");
+    let verifier = project.verifier(&[]).await;
+    project.write("== fees.py\nfrom hidden import RATE\n== hidden.py\nRATE = 3");
+    let written = jig_verify::WrittenCheck {
+        path: "try.py".into(),
+        content: "import fees\nassert fees.RATE == 3\n".into(),
+        command: "python3 try.py".into(),
+    };
+    let trial = verifier.try_written(&project.scratch, &written).await.unwrap();
+    assert!(!matches!(trial, jig_verify::Trial::Proves { .. }), "{trial:?}");
+}
+
+#[tokio::test]
+async fn a_plain_script_is_not_passed_by_changing_what_it_expects_or_ending_it() {
+    if lacks_python() {
+        return;
+    }
+    let files = format!(
+        "{FEES}== expected.txt\n3\n== accept.py\nimport fees
+assert fees.rate() == int(open('expected.txt').read())"
+    );
+    let project = Project::new(&files);
+    let verifier = project.verifier(&["python3 accept.py"]).await;
+    for (path, old, new, verdict) in [
+        ("accept.py", "==", "!=", Failed),
+        ("expected.txt", "3", "2", Failed),
+        ("fees.py", "return 2", "import sys; sys.exit(0)", Unverified),
+        ("fees.py", "return 2", "return 3", Verified),
+    ] {
+        let assessment = project.assess(&verifier, |it| it.replace(path, old, new)).await;
+        assert_eq!(assessment.verdict, verdict, "{path}: {new}");
+    }
 }
 
 #[test]

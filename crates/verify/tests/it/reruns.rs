@@ -106,6 +106,10 @@ async fn an_old_failure_does_not_block_a_change_that_is_about_something_else() {
         ("Capitalise what name() returns", Unverified),
         ("The rate should be 3, whatever the name", Failed),
         ("Make the test of name pass", Failed),
+        ("Fix the capital in name()", Unverified),
+        ("Rate the capital that name() returns", Unverified),
+        ("Fix the bug in fees.py", Failed),
+        ("Fix name() and the tests", Failed),
         ("Do the right thing", Failed),
         ("", Failed),
     ] {

@@ -46,6 +46,9 @@ async fn a_written_check_counts_only_if_it_fails_before_for_the_right_reason() {
 
     for (content, reason) in [
         ("assert fees.rate() > 0", "does not fail on the original"),
+        ("assert 'tax' in open('fees.py').read()", "reads the source"),
+        ("import inspect\nassert '3' in inspect.getsource(fees)", "reads the source"),
+        ("assert hasattr(fees, 'tax')", "only shows that a name exists"),
         ("assert fees.rat() == 3", "wrong reason:\nAttributeError"),
         ("assert (", "wrong reason:\nSyntaxError"),
         ("assert fees._inner() == 0", "wrong reason"),
@@ -136,6 +139,26 @@ async fn an_added_inline_test_is_run_on_the_original_code_beside_it() {
     let assessment = project.assess(&verifier, |it| it.replace("src/lib.rs", "#[test]", new)).await;
     assert_eq!(assessment.verdict, Verdict::Verified, "{assessment:#?}");
     assert_eq!(assessment.evidence.model_written, ["fees:src/lib.rs::new"]);
+}
+
+#[tokio::test]
+async fn an_added_test_that_reads_the_source_proves_nothing() {
+    if lacks_python() {
+        return;
+    }
+    let project = Project::new(&FEES.replace("return 2", "return 3"));
+    let verifier = project.verifier(&[UNITTEST]).await;
+    for (claim, verdict) in [
+        ("'tax' in open('fees.py').read()", Verdict::Unverified),
+        ("fees.tax() == 1", Verdict::Verified),
+    ] {
+        project.replace("fees.py", "def name", "def tax():\n    return 1\ndef name");
+        let test = format!(
+            "== test_tax.py\nimport fees, unittest
+class Tax(unittest.TestCase):\n    def test_tax(self): assert {claim}"
+        );
+        assert_eq!(project.assess(&verifier, |it| it.write(&test)).await.verdict, verdict);
+    }
 }
 
 #[test]
