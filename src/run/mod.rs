@@ -41,7 +41,8 @@ pub(crate) async fn run(arguments: RunArguments, terminal: &Terminal) -> Result<
             ));
         }
         (Some(earlier), _) => {
-            let root = arguments.root.clone().unwrap_or_else(|| earlier.root().into());
+            let recorded = record.as_ref().and_then(Record::own_root);
+            let root = arguments.root.as_deref().or(recorded).unwrap_or(root).to_owned();
             folders::check_root(&root)?;
             let settings = recorded_settings(earlier, &root, flags, terminal)?;
             (root, earlier.goal().to_owned(), settings)
@@ -73,9 +74,12 @@ pub(crate) async fn run(arguments: RunArguments, terminal: &Terminal) -> Result<
 }
 
 /// Takes a finished run's steps again, with no model, key or server.
-pub(crate) async fn replay(record: Record, terminal: &Terminal) -> Result<ExitCode, Failure> {
+pub(crate) async fn replay(
+    record: Record,
+    root: &Path,
+    terminal: &Terminal,
+) -> Result<ExitCode, Failure> {
     let earlier = record.earlier().ok_or_else(|| Failure::usage("there is no run to replay"))?;
-    let root = Path::new(earlier.root());
     folders::check_root(root)?;
     let settings = recorded_settings(earlier, root, &(), terminal)?;
     let models =

@@ -1,6 +1,7 @@
 //! The files that a run leaves, its trace and its patch, and the earlier run that it goes on from.
 
 use std::fs;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use jig_agent::Trace;
@@ -34,6 +35,12 @@ impl Earlier {
 impl Record {
     /// The record of a new run.
     pub(crate) fn create(trace_file: Option<&Path>) -> Result<Self, Failure> {
+        if let Some(file) = trace_file.filter(|file| holds_something_else(file)) {
+            return Err(Failure::usage(format!(
+                "`{}` exists and is not a trace, so --trace will not replace it",
+                file.display()
+            )));
+        }
         let folder = Folder::create()?;
         let trace_file = trace_file.map_or_else(|| folder.trace(), Path::to_owned);
         let trace = Trace::create(&trace_file).map_err(|error| {
@@ -89,9 +96,10 @@ impl Record {
         self.earlier.as_ref().map(|earlier| &earlier.recording)
     }
 
-    /// Whether the earlier run is known to be the user's own, in the project that it names.
-    pub(crate) fn is_own(&self) -> bool {
-        self.earlier.as_ref().is_none_or(|earlier| earlier.is_own)
+    /// The earlier run's project, if the run is known to be the user's own. Someone else's trace
+    /// does not get to say which files are read and written.
+    pub(crate) fn own_root(&self) -> Option<&Path> {
+        self.earlier.as_ref().filter(|it| it.is_own).map(|it| it.recording.root())
     }
 
     /// Has `run` write this record, without `keys`, and go on from the earlier run if there is one.
@@ -131,6 +139,16 @@ impl Record {
             .ok()?;
         Some(file)
     }
+}
+
+/// A trace of any version may be replaced, and so may a device or an empty file.
+fn holds_something_else(file: &Path) -> bool {
+    if !file.is_file() || file.parent().is_some_and(|it| it == "/dev" || it == "/dev/fd") {
+        return false;
+    }
+    let mut start = Vec::new();
+    let read = fs::File::open(file).and_then(|it| it.take(64).read_to_end(&mut start));
+    read.is_ok_and(|count| count > 0) && !String::from_utf8_lossy(&start).contains("\"jig-trace\"")
 }
 
 impl Drop for Record {

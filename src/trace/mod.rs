@@ -88,13 +88,13 @@ pub(crate) async fn trace(
         }
         Action::Apply { which, force } => {
             let record = Record::replay(which.run.as_deref(), here)?;
-            // Someone else's trace does not get to say where files are written.
-            let recorded = record.earlier().filter(|_| root.is_none() && record.is_own());
-            let root = recorded.map_or(here, Recording::root);
+            let root = root.as_deref().or(record.own_root()).unwrap_or(here);
             record.earlier().map_or(Ok(()), |recording| apply(recording, root, force, terminal))?;
         }
         Action::Replay(Which { run }) => {
-            return crate::run::replay(Record::replay(run.as_deref(), here)?, terminal).await;
+            let record = Record::replay(run.as_deref(), here)?;
+            let root = root.as_deref().or(record.own_root()).unwrap_or(here).to_owned();
+            return crate::run::replay(record, &root, terminal).await;
         }
     }
     Ok(ExitCode::SUCCESS)

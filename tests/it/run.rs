@@ -130,3 +130,27 @@ fn ctrl_c_hands_over_the_work_and_leaves_nothing_behind() {
     assert!(document["patch"].as_str().unwrap().contains("+rate=3"));
     assert_eq!((contents(fixture.project.path()), fixture.scratch_trees()), (before, vec![]));
 }
+
+#[test]
+fn a_trace_replaces_no_other_file() {
+    let (fixture, server) = (Fixture::new(), Server::start([edit("rate=3")]));
+    let run = |trace| {
+        parsed(fixture.run(&server, &["--check", CHECK, "--trace", trace]).output().unwrap())
+    };
+    assert_eq!((run("fees.ini").0, fixture.fees()), (2, "rate=2\n".into()));
+    let old = fixture.home.path().join("old");
+    drop(Trace::create(&old).unwrap());
+    assert_eq!(run(old.to_str().unwrap()).0, 0);
+}
+
+#[test]
+fn someone_elses_trace_does_not_choose_the_project() {
+    let (theirs, mine) = (Fixture::new(), Fixture::new());
+    let server = Server::start([edit("rate=3")]);
+    let (_, first, _) = parsed(theirs.run(&server, &["--check", CHECK]).output().unwrap());
+    let server = Server::start([call("create_file", json!({"path": "log.txt", "content": "3"}))]);
+    let mut second = mine.jig(&["run", "--json", "--model", "custom/m", "--base-url", &server.url]);
+    second.args(["--apply", "--feedback", "Log it", "--resume", first["trace"].as_str().unwrap()]);
+    assert_eq!(parsed(second.output().unwrap()).0, 0);
+    assert_eq!((theirs.fees(), mine.fees()), ("rate=2\n".into(), "rate=3\n".into()));
+}

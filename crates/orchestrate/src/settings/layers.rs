@@ -75,7 +75,13 @@ impl Layers {
     pub fn recorded(self, text: &str, trust: &Trust) -> Result<Self, Error> {
         let source = Source::parse("the run's settings", text)?;
         let is_trusted = trust.covers_record(&source.table);
-        self.add_foreign(source, Path::new("."), is_trusted)
+        // That they once ran confined does not make a project's checks the user's own.
+        let stays_untrusted = self.has_untrusted_checks
+            && !is_unconfined(&source.table)
+            && checks(&source.table) == checks(&self.table);
+        let mut layers = self.add_foreign(source, Path::new("."), is_trusted)?;
+        layers.has_untrusted_checks |= stays_untrusted;
+        Ok(layers)
     }
 
     /// Adds `JIG_MODEL`, `JIG_MAX_STEPS` and the like.
@@ -132,8 +138,7 @@ impl Layers {
 
     /// Confined, a check can do no more than the project's tests can. Unconfined, it is any command.
     fn withholds_checks(&self) -> bool {
-        let kind = tree::get(&self.table, "sandbox.kind").and_then(Value::as_str);
-        self.has_untrusted_checks && kind == Some("none")
+        self.has_untrusted_checks && is_unconfined(&self.table)
     }
 
     fn add_foreign(
@@ -168,6 +173,17 @@ impl Layers {
             source.mistake(&path.iter().map(String::as_str).collect::<Vec<_>>(), problem)
         })?;
         Ok(self)
+    }
+}
+
+fn is_unconfined(table: &Table) -> bool {
+    tree::get(table, "sandbox.kind").and_then(Value::as_str) == Some("none")
+}
+
+fn checks(table: &Table) -> Vec<&Value> {
+    match tree::get(table, "checks.commands") {
+        Some(Value::Array(many)) => many.iter().collect(),
+        one => one.into_iter().collect(),
     }
 }
 

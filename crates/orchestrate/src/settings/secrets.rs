@@ -1,5 +1,8 @@
 //! Keeps secrets that were written into settings out of what is printed or stored.
 
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
 use toml::{Table, Value};
 
 use super::tree;
@@ -8,11 +11,19 @@ use super::tree;
 pub(super) const HIDDEN: &str = "[hidden]";
 const SECRET_WORDS: &[&str] =
     &["auth", "cookie", "credential", "key", "passw", "secret", "session", "signature", "token"];
+/// These are too short to look for inside other words.
+const SHORT_SECRET_WORDS: &[&str] = &["pass", "pat", "pw", "pwd"];
 /// The tables and lists in which users choose the names, and so may put a secret.
 const FREE_FORM: &[&str] = &["args", "body", "command", "env", "headers"];
 /// The keys whose values are names of variables that hold secrets.
 const SECRET_VARIABLES: &[&str] = &["allow_env", "bearer_env", "header_env", "key_env"];
 const SHORTEST_TOKEN: usize = 20;
+
+/// A name and its value within a longer text: a header, JSON, or a connection string.
+static PAIR: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    let label = r#"([A-Za-z0-9_.-]+)["']? *[:=] *["']?(?:[Bb]earer |[Bb]asic |[Tt]oken )?"#;
+    Regex::new(&format!(r#"({label})([^ "'&,;{{}}]+)"#)).ok()
+});
 
 pub(super) fn hide(table: &mut Table) {
     for (name, value) in table.iter_mut() {
@@ -43,6 +54,23 @@ pub(super) fn first_hidden(table: &Table) -> Option<String> {
     let is_hidden =
         |key: &String| tree::get(table, key).is_some_and(|it| it.to_string().contains(HIDDEN));
     tree::keys(table).into_iter().find(is_hidden)
+}
+
+/// The secrets that are written out in a table of headers, which a server may echo.
+pub(super) fn in_headers(table: &Table) -> Vec<String> {
+    let inner = table.values().filter_map(Value::as_table).flat_map(in_headers);
+    let headers = table.get("headers").and_then(Value::as_table).into_iter().flatten();
+    let own = headers.filter_map(|(name, value)| {
+        let text = value.as_str().filter(|text| hidden_text(name, text) == HIDDEN)?;
+        text.rsplit(' ').next().map(str::to_owned)
+    });
+    own.chain(inner).collect()
+}
+
+/// Whether a variable only says where things are. Hiding that would spoil every path in a trace.
+pub(super) fn is_place(name: &str, value: &str) -> bool {
+    let path = std::path::Path::new(value);
+    ["LOGNAME", "USER"].contains(&name) || path.is_absolute() && path.exists()
 }
 
 /// The variables that `table` names as holding secrets.
@@ -82,6 +110,9 @@ fn hide_value(name: &str, value: &mut Value, is_free_form: bool) {
             }
         }
         Value::String(text) if text.contains("://") && !is_secret_name(name) => {
+            if is_free_form && text.contains([' ', '"']) {
+                *text = hidden_pairs(text);
+            }
             *text = hidden_url(text);
         }
         Value::String(text) if is_free_form => *text = hidden_text(name, text),
@@ -89,22 +120,38 @@ fn hide_value(name: &str, value: &mut Value, is_free_form: bool) {
     }
 }
 
-fn hidden_text(name: &str, text: &str) -> String {
+pub(super) fn hidden_text(name: &str, text: &str) -> String {
     if refers_to_variable(text) {
         return text.to_owned();
     }
     match text.split_once('=').filter(|(name, value)| !name.contains(' ') && !value.is_empty()) {
         _ if is_secret_name(name) || looks_like_token(text) => HIDDEN.into(),
         Some((name, value)) if is_secret(name, value) => format!("{name}={HIDDEN}"),
-        _ => text.to_owned(),
+        _ => hidden_pairs(text),
     }
+}
+
+fn hidden_pairs(text: &str) -> String {
+    let Some(pair) = &*PAIR else { return HIDDEN.into() };
+    let hide = |found: &Captures<'_>| {
+        let (whole, [label, name, value]) = found.extract();
+        let is_hidden = value != "$" && is_secret(name, value);
+        if is_hidden { format!("{label}{HIDDEN}") } else { whole.to_owned() }
+    };
+    pair.replace_all(text, hide).into_owned()
 }
 
 /// Hides a login, and any part of the path or the query that may be a key.
 fn hidden_url(url: &str) -> String {
     let (url, query) = url.split_once('?').map_or((url, None), |(url, it)| (url, Some(it)));
     let (scheme, rest) = url.split_once("://").unwrap_or(("", url));
-    let (login, rest) = match rest.rsplit_once('@').filter(|(login, _)| !login.contains('/')) {
+    // A password may hold a slash, and is then told from a path by being no port.
+    let is_login = |text: &str| {
+        text.split_once('/').is_none_or(|(host, _)| {
+            host.rsplit_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_err())
+        })
+    };
+    let (login, rest) = match rest.rsplit_once('@').filter(|(login, _)| is_login(login)) {
         Some((_, rest)) => (format!("{HIDDEN}@"), rest),
         None => (String::new(), rest),
     };
@@ -119,12 +166,15 @@ fn hidden_url(url: &str) -> String {
 }
 
 fn is_secret(name: &str, value: &str) -> bool {
-    (is_secret_name(name) || looks_like_token(value)) && value.parse::<f64>().is_err()
+    let may_be_number = name.to_lowercase().contains("pass");
+    (is_secret_name(name) || looks_like_token(value))
+        && (may_be_number || value.parse::<f64>().is_err())
 }
 
 fn is_secret_name(name: &str) -> bool {
     let name = name.to_lowercase();
     SECRET_WORDS.iter().any(|word| name.contains(word))
+        || name.split(['_', '-', '.']).any(|word| SHORT_SECRET_WORDS.contains(&word))
 }
 
 /// A long unbroken run of letters and digits, as no name or number has.
@@ -134,7 +184,8 @@ fn looks_like_token(text: &str) -> bool {
             && run.contains(|c: char| c.is_ascii_digit())
             && run.contains(|c: char| c.is_ascii_alphabetic())
     };
-    !text.contains('=') && text.split(|c: char| !c.is_ascii_alphanumeric()).any(is_random)
+    !text.trim_end_matches('=').contains('=')
+        && text.split(|c: char| !c.is_ascii_alphanumeric()).any(is_random)
         || text.starts_with("Bearer ")
         || text.starts_with("sk-")
 }

@@ -8,7 +8,7 @@ use toml::de::{DeTable, DeValue};
 use toml::{Table, Value};
 
 use super::catalogue::OnlyProviders;
-use super::{Error, Settings, VERSION, tree};
+use super::{Error, Settings, VERSION, secrets, tree};
 
 const MOST_BYTES: u64 = 1 << 20;
 /// The keys whose values are paths, or lists of them.
@@ -94,7 +94,8 @@ impl Source {
     }
 
     fn explain(&self, error: &toml::de::Error) -> Error {
-        Error::at(self.place(error.span().map(|it| it.start)), with_suggestion(error.message()))
+        let problem = without_secret(with_suggestion(error.message()));
+        Error::at(self.place(error.span().map(|it| it.start)), problem)
     }
 
     fn place(&self, offset: Option<usize>) -> String {
@@ -115,6 +116,13 @@ fn locate(table: &DeTable<'_>, path: &[&str]) -> Option<usize> {
         _ => None,
     };
     inner.or(Some(key.span().start))
+}
+
+/// Serde quotes a string that stands where something else should.
+fn without_secret(message: String) -> String {
+    let quoted = message.split_once("string \"").and_then(|(_, it)| it.rsplit_once("\", expected"));
+    let Some((text, _)) = quoted else { return message };
+    message.replacen(text, &secrets::hidden_text("", text), 1)
 }
 
 /// Rewords serde's "unknown field `x`, expected one of `a`, `b`" around the likeliest one.

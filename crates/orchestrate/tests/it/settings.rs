@@ -133,6 +133,59 @@ fn what_is_printed_has_no_secret_and_loads_back_the_same() {
 }
 
 #[test]
+fn a_secret_is_found_inside_a_longer_value() {
+    for argument in [
+        "Authorization: Bearer 7654321x",
+        "X-Api-Key: 7654321x",
+        "--password=7654321",
+        "--token=7654321x https://a.example",
+        "extra={\"api_key\": \"7654321x\"}",
+        "host=db password=7654321x",
+        "DB_PASS=7654321x",
+        "dXNlcjpwYXNzd29yZDEy7654321x==",
+        "postgres://ann:7654321/x@db.example/main",
+    ] {
+        let toml = format!("mcp.a = {{ command = 'a', args = ['{argument}'] }}");
+        let printed = settings(&toml).to_toml();
+        assert!(!printed.contains("7654321"), "{printed}");
+        assert_eq!(settings(&printed).to_toml(), printed);
+        assert_eq!(
+            layers(&toml).text("again", &printed).unwrap().settings().unwrap(),
+            settings(&toml)
+        );
+    }
+    let error = Layers::new().text("file", "model.headers = 'X-Api-Key: hunter2'").unwrap_err();
+    assert!(error.to_string().contains("X-Api-Key: [hidden]"), "{error}");
+}
+
+#[test]
+fn a_trace_is_kept_from_written_secrets_and_not_from_paths() {
+    let settings = settings(
+        "model.headers = { Authorization = 'Bearer hunter2', X-Title = 'Jig' }
+        mcp.a = { command = 'a', args = ['${FOLDER}', '${TICKET}'] }",
+    );
+    let models = Models::new(&settings, |name| match name {
+        "FOLDER" => Some(std::env::temp_dir().display().to_string()),
+        "TICKET" => Some("hunter3".into()),
+        _ => None,
+    });
+    assert_eq!(models.secrets(), ["hunter3", "hunter2"]);
+}
+
+#[test]
+fn a_projects_checks_gain_no_trust_by_being_recorded() {
+    let project = Project::new("checks.commands = 'make test'");
+    let resumed_unconfined = |first: Layers| {
+        let recorded = project.trust.record(&first.settings().unwrap()).unwrap();
+        let layers = project.over("").recorded(&recorded, &project.trust).unwrap();
+        layers.set("sandbox.kind", "none").unwrap().settings().unwrap().checks.commands
+    };
+    assert!(resumed_unconfined(project.over("")).is_empty());
+    let named = project.over("").set("checks.commands", ["make test"]).unwrap();
+    assert_eq!(resumed_unconfined(named.set("sandbox.kind", "none").unwrap()), ["make test"]);
+}
+
+#[test]
 fn a_hidden_secret_is_never_sent_in_place_of_the_real_one() {
     let printed = settings(&settings(EVERYTHING).to_toml());
     let error = Models::new(&printed, |_| Some("key".into())).chat("acme/coder").err().unwrap();

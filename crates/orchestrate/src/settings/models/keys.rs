@@ -45,8 +45,14 @@ impl Models {
         let providers = self.settings.providers();
         let keys = providers.iter().flat_map(|it| [self.keys(it, true), self.keys(it, false)]);
         let table = self.settings.to_table();
-        let named = secrets::variables(&table).into_iter().filter_map(|it| (self.variables)(&it));
-        keys.flatten().map(|key| key.secret).chain(named).collect()
+        let named = secrets::variables(&table).into_iter().filter_map(|name| {
+            (self.variables)(&name).filter(|value| !secrets::is_place(&name, value))
+        });
+        keys.flatten()
+            .map(|key| key.secret)
+            .chain(named)
+            .chain(secrets::in_headers(&table))
+            .collect()
     }
 
     /// The key in `name`, and those separated by commas in its plural, each once.
