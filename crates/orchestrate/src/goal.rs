@@ -1,8 +1,25 @@
 const ASKS: &[&str] =
     &["what", "why", "how", "which", "who", "explain", "describe", "summarise", "summarize"];
 /// These also open bug reports, such as "List endpoint crashes", so they need what follows them here.
-const ASKS_WITH: &[&str] =
-    &["tell me", "list the", "list all", "list every", "where is", "where are", "where does"];
+const ASKS_WITH: &[&str] = &[
+    "tell me",
+    "list the",
+    "list all",
+    "list every",
+    "where is",
+    "where are",
+    "where does",
+    "show me where",
+    "show me how",
+    "show me which",
+    "find out",
+    "find where",
+];
+/// These ask, unless they open a complaint such as "Does not start".
+const ASKS_WHETHER: &[&str] = &["is", "are", "does"];
+const SUGGESTIONS: &[&str] = &["how about ", "what about "];
+/// Orders that are about the answer.
+const ON_LENGTH: &[&str] = &["make it brief", "make it short", "make it concise"];
 /// These open a polite order as often as a question, so the words after them decide.
 const COURTESIES: &[&str] = &["please", "can", "could", "would", "will", "you"];
 const ORDERS: &[&str] = &[
@@ -16,6 +33,11 @@ const ORDERS: &[&str] = &[
     "update",
     "write",
     "refactor",
+    "correct",
+    "repair",
+    "replace",
+    "create",
+    "delete",
 ];
 
 /// Whether a goal asks for an answer rather than a change, judged by its English wording.
@@ -34,10 +56,18 @@ const ORDERS: &[&str] = &[
 pub fn is_question(goal: &str) -> bool {
     let goal = goal.trim().to_lowercase();
     let ends_in_mark = goal.ends_with(['?', '？']);
-    if sentences(&goal).any(|sentence| ORDERS.contains(&opening(sentence).1)) {
+    let is_order = |sentence: &str| {
+        ORDERS.contains(&opening(sentence).1) && !ON_LENGTH.iter().any(|it| sentence.contains(it))
+    };
+    let is_suggestion = !ends_in_mark && SUGGESTIONS.iter().any(|it| goal.starts_with(it));
+    if is_suggestion || goal.contains(" and fix ") || sentences(&goal).any(is_order) {
         return false;
     }
-    match opening(&goal) {
+    let after_place = goal.strip_prefix("in ").and_then(|rest| rest.split_once(", "));
+    let goal = after_place.map_or(goal.as_str(), |(_, rest)| rest);
+    let is_complaint = goal.split_whitespace().nth(1) == Some("not");
+    match opening(goal) {
+        (_, word) if ASKS_WHETHER.contains(&word) && !is_complaint => true,
         (_, word) if ASKS_WITH.iter().any(|it| it.starts_with(word) && goal.contains(it)) => true,
         (_, word) if ASKS.contains(&word) => true,
         (is_polite, _) => ends_in_mark && !is_polite,

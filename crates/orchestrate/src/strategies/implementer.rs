@@ -94,6 +94,7 @@ impl Implementer {
         repairs: u32,
     ) -> Result<(), Error> {
         let (mut last_seen, mut was_idle, mut is_owed) = (before, false, change == Change::Owed);
+        self.drop_scraps().await?;
         for done in 0..=repairs {
             let now = self.job.snapshot()?;
             let (is_idle, is_last) = (now == last_seen, done == repairs);
@@ -113,6 +114,34 @@ impl Implementer {
             self.turn(&message).await?;
         }
         Ok(())
+    }
+
+    /// Files that commands left on the way to an answer are no patch for the checks to reject.
+    async fn drop_scraps(&self) -> Result<(), Error> {
+        let job = &self.job;
+        if !is_question(job.goal())
+            || *job.start() != job.scratch().original()
+            || self.has_created()
+        {
+            return Ok(());
+        }
+        let patch = job.patch()?;
+        let only_adds = !patch.is_empty() && patch.files().iter().all(|it| it.before().is_none());
+        if only_adds && job.assess().await?.verdict == Verdict::Failed {
+            let paths: Vec<_> =
+                patch.files().iter().map(|it| it.path().to_string_lossy()).collect();
+            job.warn(format!(
+                "the goal is a question, so these are not kept: {}",
+                paths.join(", ")
+            ));
+            job.rollback(job.start())?;
+        }
+        Ok(())
+    }
+
+    fn has_created(&self) -> bool {
+        let mut calls = self.agent.messages().iter().flat_map(|it| it.tool_calls());
+        calls.any(|call| call.name == "create_file")
     }
 
     fn reminder(&self, now: &Snapshot) -> Option<Prompt> {

@@ -135,7 +135,13 @@ impl Strategy for Planned {
         for number in 1..=self.rounds {
             job.stage(format!("implementing, round {number} of {}", self.rounds));
             let before = job.snapshot()?;
-            implementer.round(&message, change, REPAIRS_IN_A_ROUND).await?;
+            let worked = implementer.round(&message, change, REPAIRS_IN_A_ROUND).await;
+            // Work that the checks have accepted does not hang on its revision.
+            if best.as_ref().is_none_or(|it| it.assessment.verdict == Verdict::Failed) {
+                worked?;
+            } else if consult::outlive(job, "the revision", worked)?.is_none() {
+                break;
+            }
             let tree = job.snapshot()?;
             if tree == before {
                 break;

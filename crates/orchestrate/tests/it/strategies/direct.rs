@@ -73,6 +73,39 @@ async fn a_question_is_answered() {
 }
 
 #[tokio::test]
+async fn a_file_made_on_the_way_to_an_answer_does_not_fail_it() {
+    let model = Scripted::new().shell("cat fees.py > seen.txt").end("It returns 2.");
+    let outcome = direct("What does rate return?", &[GREP], &model).await;
+    assert_eq!((outcome.status, outcome.patch.is_empty()), (Status::Answered, true));
+    assert_holds(&outcome.conclusion.warnings.concat(), "not kept: seen.txt");
+
+    let model = Scripted::new().call("create_file", json!({"path": "NOTES", "content": "2"}));
+    let model = model.finish().finish().finish();
+    assert!(!direct("Are there notes? If not, add some", &[GREP], &model).await.patch.is_empty());
+}
+
+#[test]
+fn a_question_needs_no_mark() {
+    for (goal, is_one) in [
+        ("Is the rate tested", true),
+        ("Does rate handle zero", true),
+        ("Show me where the rate is set", true),
+        ("Find out who calls rate", true),
+        ("In fees.py, what does rate return", true),
+        ("What does rate do? Make it brief.", true),
+        ("Find out why it crashes and fix it", false),
+        ("How about raising the rate", false),
+        ("Does not start on Windows", false),
+        ("is_open returns the wrong value", false),
+        ("In fees.py, raise the rate", false),
+        ("Why does it crash? Please correct that.", false),
+        ("Show the rate in the footer", false),
+    ] {
+        assert_eq!(jig_orchestrate::is_question(goal), is_one, "{goal}");
+    }
+}
+
+#[tokio::test]
 async fn no_change_fails_even_if_the_checks_pass() {
     let outcome = direct(GOAL, &["true"], &Scripted::new().say("Done.").say("Done.")).await;
     assert_eq!((outcome.status, &*outcome.reason), (Status::Failed, "nothing was changed"));

@@ -77,3 +77,14 @@ async fn the_run_outlives_its_planner_and_its_reviewer() {
     assert_warns(&outcome, "the planner failed");
     assert_warns(&outcome, "the reviewer failed: it gave no decision");
 }
+
+#[tokio::test]
+async fn an_outage_fails_the_run_only_before_the_checks_accept_a_round() {
+    let implementer = fixing().finish().edit("3", "4").outage();
+    let outcome = run(planned(&implementer, &script().end("REVISE: use 4"))).await;
+    assert_fix_alone(&outcome, Status::Verified);
+    assert_warns(&outcome, "the revision failed");
+
+    let implementer = script().edit("2", "4").finish().finish().outage();
+    assert!(run(planned(&implementer, &script())).await.error.is_some());
+}
