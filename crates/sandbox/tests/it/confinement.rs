@@ -51,6 +51,19 @@ async fn the_tree_and_the_temporary_folder_are_writable() {
 }
 
 #[tokio::test]
+async fn everyday_tools_keep_modes_without_extended_attributes() {
+    let project = Project::new("put bin/a; chmod 750 bin/a");
+    let line = "sed -i s/a/b/ bin/a; cp -p bin/a b; cp -a bin c; install -m 755 b d
+        mv d $TMPDIR; stat -c %a bin/a b c/a $TMPDIR/d";
+    for sandbox in confined() {
+        let (scratch, command) = (project.scratch(), Command::new("sh").args(["-ec", line]));
+        assert_eq!(succeeds(&sandbox, &scratch, &command).await, "750\n750\n750\n755\n");
+        let refusal = fails(&sandbox, &scratch, &python("os.setxattr('b', 'user.a', b'')")).await;
+        assert!(refusal.contains("not supported"), "{refusal}");
+    }
+}
+
+#[tokio::test]
 async fn nothing_else_is_writable() {
     let sandboxes = confined();
     for line in [

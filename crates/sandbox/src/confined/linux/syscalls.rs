@@ -26,7 +26,12 @@ const ALWAYS_REFUSED: &[libc::c_long] = &[
     libc::SYS_add_key,
     libc::SYS_keyctl,
     libc::SYS_request_key,
-    // Extended attributes, ACLs among them. Copying tools carry on when these are refused.
+    SYS_FILE_SETATTR,
+];
+
+/// Extended attributes, ACLs among them. Told that these are unsupported, `cp -p`, `install` and
+/// `sed -i` fall back on `chmod`; told that they are forbidden, they fail.
+const UNSUPPORTED: &[libc::c_long] = &[
     libc::SYS_setxattr,
     libc::SYS_lsetxattr,
     libc::SYS_fsetxattr,
@@ -35,7 +40,6 @@ const ALWAYS_REFUSED: &[libc::c_long] = &[
     libc::SYS_fremovexattr,
     SYS_SETXATTRAT,
     SYS_REMOVEXATTRAT,
-    SYS_FILE_SETATTR,
 ];
 
 /// The sockets that a command may make, because something else limits where they lead.
@@ -104,15 +108,23 @@ pub(super) fn filter(sockets: Sockets) -> Result<BpfProgram, BackendError> {
     let architecture = std::env::consts::ARCH.try_into()?;
     let rules: BpfProgram =
         SeccompFilter::new(refused, SeccompAction::Allow, refusal, architecture)?.try_into()?;
-    Ok(refuse_x32().into_iter().chain(rules).collect())
+    Ok(preamble().into_iter().chain(rules).collect())
 }
 
-/// The x32 calls pass seccompiler's check of the architecture, under numbers that match no rule.
-fn refuse_x32() -> [sock_filter; 3] {
+/// The refusals with an error of their own, since seccompiler gives one to a whole filter.
+fn preamble() -> Vec<sock_filter> {
     let instruction = |code: u32, k, jf| sock_filter { code: code as u16, jt: 0, jf, k };
-    [
-        instruction(libc::BPF_LD | libc::BPF_W | libc::BPF_ABS, 0, 0),
-        instruction(libc::BPF_JMP | libc::BPF_JGE | libc::BPF_K, X32_SYSCALL_BIT, 1),
-        instruction(libc::BPF_RET | libc::BPF_K, libc::SECCOMP_RET_ERRNO | libc::ENOSYS as u32, 0),
-    ]
+    let refuse_if = |test: u32, number, error: libc::c_int| {
+        [
+            instruction(libc::BPF_JMP | test | libc::BPF_K, number, 1),
+            instruction(libc::BPF_RET | libc::BPF_K, libc::SECCOMP_RET_ERRNO | error as u32, 0),
+        ]
+    };
+    let mut steps = vec![instruction(libc::BPF_LD | libc::BPF_W | libc::BPF_ABS, 0, 0)];
+    // The x32 calls pass seccompiler's check of the architecture, under numbers that match no rule.
+    steps.extend(refuse_if(libc::BPF_JGE, X32_SYSCALL_BIT, libc::ENOSYS));
+    for call in UNSUPPORTED {
+        steps.extend(refuse_if(libc::BPF_JEQ, *call as u32, libc::EOPNOTSUPP));
+    }
+    steps
 }
