@@ -10,6 +10,7 @@ use std::{
 
 use super::{
     Scratch, Snapshot,
+    links::retarget,
     parallel::spread,
     snapshot::Entry,
     walk::{Folder, Found, Role},
@@ -104,7 +105,13 @@ impl Scratch {
     fn read_entry(&self, found: &Found) -> io::Result<Entry> {
         let path = self.root.path().join(&found.relative);
         if found.metadata.is_symlink() {
-            let target = fs::read_link(path)?;
+            let mut target = fs::read_link(path)?;
+            // The copy's own path will lead nowhere once the patch is applied.
+            if let Some(folder) = found.relative.parent()
+                && target.starts_with(self.root.path())
+            {
+                target = retarget(self.root.path(), folder, &target);
+            }
             let target = self.baseline.relinked.in_origin(&found.relative, &target).to_owned();
             return Ok(Entry::Link { target });
         }

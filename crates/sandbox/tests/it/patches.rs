@@ -184,3 +184,13 @@ proptest! {
         check_round_trip(&project, &scratch);
     }
 }
+
+#[test]
+fn a_new_link_to_the_copys_own_path_works_in_the_project() {
+    let project = Project::new("put a mine; put sub/b");
+    let scratch = project.scratch();
+    edit(&scratch, &format!("ln -s {}/a sub/link", scratch.root().path().display()));
+    scratch.patch().unwrap().apply(&project.origin).unwrap();
+    drop(scratch);
+    assert_eq!(sh(&project.origin, "cat sub/link"), "mine\n");
+}
