@@ -66,7 +66,6 @@ impl Error {
         self.cause.as_deref()
     }
 
-    #[cfg(feature = "coding")]
     pub(crate) fn reworded(self, reword: impl FnOnce(&str) -> String) -> Self {
         Self { message: reword(&self.message), ..self }
     }

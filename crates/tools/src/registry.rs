@@ -10,6 +10,7 @@ use crate::{
 };
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(120);
+const DEFAULT_OUTPUT_LIMIT: usize = 50_000;
 
 /// The tools that a model may call. Any other call is refused.
 ///
@@ -21,6 +22,7 @@ pub struct Registry {
     policy: Option<Policy>,
     approver: Option<Arc<dyn Approver>>,
     timeout: Option<Duration>,
+    output_limit: Option<usize>,
 }
 
 #[derive(Clone)]
@@ -35,6 +37,7 @@ pub(crate) struct Admitted {
     tool: Arc<dyn Tool>,
     arguments: Value,
     limit: Duration,
+    most_bytes: usize,
 }
 
 impl Registry {
@@ -60,7 +63,7 @@ impl Registry {
     /// Adds the tools of `other`, in place of any of the same names.
     ///
     /// Merging never widens a permission: they answer to this registry's policy, and stay as
-    /// restricted as they were. The approver and time limit of `other` serve if this has none.
+    /// restricted as they were. The approver and limits of `other` serve if this has none.
     #[must_use]
     pub fn merge(mut self, other: Self) -> Self {
         for entry in &other.entries {
@@ -68,6 +71,7 @@ impl Registry {
         }
         self.approver = self.approver.or(other.approver);
         self.timeout = self.timeout.or(other.timeout);
+        self.output_limit = self.output_limit.or(other.output_limit);
         self
     }
 
@@ -96,6 +100,14 @@ impl Registry {
     #[must_use]
     pub fn timeout(mut self, timeout: Duration) -> Self {
         self.timeout = Some(timeout);
+        self
+    }
+
+    /// Sets how many bytes of a result or an error are kept, half from each end. The default is
+    /// 50,000. A [final](Output::finish) answer is never cut.
+    #[must_use]
+    pub fn output_limit(mut self, bytes: usize) -> Self {
+        self.output_limit = Some(bytes);
         self
     }
 
@@ -140,7 +152,8 @@ impl Registry {
             arguments = request.arguments;
         }
         let limit = tool.timeout().or(self.timeout).unwrap_or(DEFAULT_TIMEOUT);
-        Ok(Admitted { tool, arguments, limit })
+        let most_bytes = self.output_limit.unwrap_or(DEFAULT_OUTPUT_LIMIT);
+        Ok(Admitted { tool, arguments, limit, most_bytes })
     }
 
     fn insert(&mut self, entry: Entry) {
@@ -196,8 +209,23 @@ impl Admitted {
         stop: impl Future<Output = ()>,
         on_progress: impl Fn(&str),
     ) -> Result<Output, Error> {
-        call::run(self.tool, self.arguments, self.limit, stop, on_progress).await
+        let cut = |text: &str| ends(text, self.most_bytes);
+        match call::run(self.tool, self.arguments, self.limit, stop, on_progress).await {
+            Ok(output) if output.is_final() => Ok(output),
+            Ok(output) => Ok(cut(output.text()).into()),
+            Err(error) => Err(error.reworded(cut)),
+        }
     }
+}
+
+/// `text`, without its middle if it is too long.
+fn ends(text: &str, most_bytes: usize) -> String {
+    if text.len() <= most_bytes {
+        return text.to_owned();
+    }
+    let (head, rest) = text.split_at(text.floor_char_boundary(most_bytes / 2));
+    let (middle, tail) = rest.split_at(rest.ceil_char_boundary(rest.len() - most_bytes / 2));
+    format!("{head}\n[{} bytes left out; ask for less at a time]\n{tail}", middle.len())
 }
 
 impl std::fmt::Debug for Registry {

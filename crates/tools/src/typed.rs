@@ -150,12 +150,16 @@ impl Tool for FnTool {
 
     async fn call(&self, arguments: Value, call: Call) -> Result<Output, Error> {
         let (running, ignored) = (self.start)(self, arguments, call)?;
-        let output = running.await?;
-        if ignored.is_empty() || output.is_final() {
-            return Ok(output);
+        let noted = |text: &str| {
+            let (text, ignored) = (text.trim_end_matches('\n'), ignored.join(", "));
+            format!("{text}\n[ignored unknown arguments: {}]", names::echo(&ignored))
+        };
+        match running.await {
+            outcome if ignored.is_empty() => outcome,
+            Ok(output) if output.is_final() => Ok(output),
+            Ok(output) => Ok(noted(output.text()).into()),
+            Err(error) => Err(error.reworded(noted)),
         }
-        let (text, ignored) = (output.text().trim_end_matches('\n'), ignored.join(", "));
-        Ok(format!("{text}\n[ignored unknown arguments: {}]", names::echo(&ignored)).into())
     }
 }
 

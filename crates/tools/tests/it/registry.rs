@@ -1,4 +1,4 @@
-use jig_tools::{Error, ErrorKind, Registry, tool};
+use jig_tools::{Error, ErrorKind, Output, Registry, tool};
 use serde_json::{Value, json};
 
 /// Not shown to the model.
@@ -125,7 +125,31 @@ async fn a_tool_answers_fails_or_crashes() {
     let tools = tools();
     let divide = |arguments| tools.call("divide", arguments);
     assert_eq!(divide(json!({"title": 1})).await, Err(Error::new("by what?")));
+    let noted = Error::new("by what?\n[ignored unknown arguments: divisor]");
+    assert_eq!(divide(json!({"title": 1, "divisor": 2})).await, Err(noted));
     let crash = Error::new("divide crashed: attempt to divide by zero").because("panic");
     assert_eq!(divide(json!({"title": 1, "by": 0})).await, Err(crash));
     assert_eq!(divide(json!({"title": 6, "by": 2})).await.unwrap().text(), "3");
+}
+
+#[tokio::test]
+async fn a_long_result_or_error_keeps_its_ends_and_an_answer_is_whole() {
+    let tools = Registry::new().with(tool("repeat", "", |it: Division| async move {
+        let text = format!("<{}>", "é".repeat(it.title as usize));
+        match it.by {
+            None => Ok(Output::from(text)),
+            Some(0) => Err(Error::refused(text)),
+            Some(_) => Ok(Output::finish(text)),
+        }
+    }));
+    let long = tools.call("repeat", json!({"title": 1_000_000})).await.unwrap();
+    assert!((49_990..50_100).contains(&long.text().len()));
+
+    let tools = Registry::new().merge(tools.output_limit(8));
+    let repeat = |title, by: Option<u32>| tools.call("repeat", json!({"title": title, "by": by}));
+    let cut = "<é\n[4 bytes left out; ask for less at a time]\né>";
+    assert_eq!(repeat(3, None).await.unwrap().text(), "<ééé>");
+    assert_eq!(repeat(4, None).await.unwrap().text(), cut);
+    assert_eq!(repeat(4, Some(0)).await, Err(Error::refused(cut)));
+    assert_eq!(repeat(4, Some(1)).await.unwrap().text(), "<éééé>");
 }
