@@ -5,8 +5,10 @@ use std::{fmt, sync::Arc};
 use async_trait::async_trait;
 
 use crate::{
-    Command, Error, Grant, Grants, Output, Sandbox, Scratch, command::Author,
-    confined::missing_variable, run::Job,
+    Command, Error, Grant, Grants, Output, Sandbox, Scratch,
+    command::Author,
+    confined::{missing_secret, missing_variable},
+    run::Job,
 };
 
 /// Decides on the commands that the allowlist does not cover, usually by asking the user.
@@ -87,8 +89,9 @@ impl Sandbox for Allowlisted {
         false
     }
 
-    fn missing_grant(&self, _: &Scratch, output: &str) -> Option<Grant> {
+    fn missing_grant(&self, scratch: &Scratch, output: &str) -> Option<Grant> {
         missing_variable(std::env::vars_os(), &self.grants, output)
+            .or_else(|| missing_secret(scratch, output))
     }
 }
 

@@ -23,6 +23,8 @@ pub enum Grant {
     Read(PathBuf),
     /// Inheriting this variable although it would be withheld.
     Env(String),
+    /// Having this [withheld](crate::Scratch::withheld) file, named from the root, in the copy.
+    Secret(PathBuf),
     /// Running unconfined, without approval, the commands that start with these whole words.
     Command(String),
 }
@@ -34,6 +36,7 @@ impl fmt::Display for Grant {
             Self::Write(path) => ("write", path.to_string_lossy()),
             Self::Read(path) => ("read", path.to_string_lossy()),
             Self::Env(name) => ("env", name.into()),
+            Self::Secret(path) => ("secret", path.to_string_lossy()),
             Self::Command(prefix) => ("command", prefix.into()),
         };
         write!(f, "--allow-{flag} {}", shell_words::quote(&value))
@@ -61,7 +64,7 @@ impl Grant {
             Self::Command(prefix) if plain_words(prefix).is_none_or(|words| words.is_empty()) => {
                 Err("give the first words of a command, with nothing that needs a shell".to_owned())
             }
-            Self::Network | Self::Env(_) | Self::Command(_) => Ok(self.clone()),
+            Self::Network | Self::Env(_) | Self::Secret(_) | Self::Command(_) => Ok(self.clone()),
         }
     }
 }

@@ -59,6 +59,9 @@ const MOVED: &[(&str, &str)] = &[
 const OF_THE_SYSTEM: &[&str] =
     &["/etc/gshadow", "/etc/shadow", "/etc/ssl/private", "/run/credentials", "/run/secrets"];
 
+/// Each costs every command a mount, so past this many the whole project is hidden instead.
+const MOST_HIDDEN_ONE_BY_ONE: usize = 64;
+
 /// All paths are canonical. Where they nest, the innermost decides.
 #[derive(Debug, Default)]
 pub(super) struct Access {
@@ -92,6 +95,8 @@ impl Access {
             places.extend(values(name).iter().map(|it| it.join(inner).components().collect()));
         }
         places.extend(scratch.git_folders().iter().chain(&grants.hidden).cloned());
+        let (origin, withheld) = (scratch.origin(), scratch.withheld());
+        places.extend(withheld.iter().take(MOST_HIDDEN_ONE_BY_ONE).map(|it| origin.join(it)));
 
         // Write access to a folder above them is not meant to uncover them.
         let is_granted = |path: &PathBuf| {
@@ -113,8 +118,10 @@ impl Access {
                 .filter(|path| path.parent().is_some() && !is_granted(path))
                 .collect(),
         };
-        let origin = scratch.origin();
-        if scratch.is_detached() || access.hidden.iter().any(|it| origin.starts_with(it)) {
+        if scratch.is_detached()
+            || withheld.len() > MOST_HIDDEN_ONE_BY_ONE
+            || access.hidden.iter().any(|it| origin.starts_with(it))
+        {
             access.hidden.insert(origin.to_owned());
             access
                 .readable

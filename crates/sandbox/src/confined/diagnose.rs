@@ -32,7 +32,8 @@ const OFFLINE: &[&str] = &[
 const SERVICES: &[&str] = &["5432", "3306", "6379", "27017"];
 const DENIED: &[&str] =
     &["read-only file system", "erofs", "permission denied", "eacces", "operation not permitted"];
-const MISSING: &[&str] = &["no such file", "enoent", "not found", "cannot open", "can't open"];
+pub(super) const MISSING: &[&str] =
+    &["no such file", "enoent", "not found", "cannot open", "can't open"];
 /// Cargo and others name the path some lines before the cause.
 const LINES_OF_CONTEXT: usize = 4;
 const MOST_PATHS: usize = 200;

@@ -4,13 +4,14 @@ mod diagnose;
 #[cfg(target_os = "linux")]
 mod linux;
 mod seatbelt;
+mod withheld;
 
 use std::{fmt::Debug, sync::Arc};
 
 use async_trait::async_trait;
 
 pub use self::backend::Backend;
-pub(crate) use self::diagnose::missing_variable;
+pub(crate) use self::{diagnose::missing_variable, withheld::missing_secret};
 use crate::{Command, Error, Grant, Grants, Output, Sandbox, Scratch, os};
 
 /// Runs commands with no network, no credentials, and no writes outside the scratch tree and its
@@ -103,5 +104,6 @@ impl Sandbox for Confined {
 
     fn missing_grant(&self, scratch: &Scratch, output: &str) -> Option<Grant> {
         diagnose::missing_grant(self.backend, scratch, &self.grants, output)
+            .or_else(|| missing_secret(scratch, output))
     }
 }

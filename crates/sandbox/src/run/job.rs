@@ -15,7 +15,7 @@ use super::{
     environment::{self, Variables},
     family::Family,
 };
-use crate::{Command, Error, Exit, Grants, Output, Scratch, error::Context, os};
+use crate::{Command, Error, Exit, Grant, Grants, Output, Scratch, error::Context, os};
 
 /// How often the memory of a running command is added up.
 const WATCH_INTERVAL: Duration = Duration::from_millis(250);
@@ -46,6 +46,11 @@ impl<'a> Job<'a> {
         grants: &Grants,
         locate: impl Fn(&Path) -> PathBuf,
     ) -> Result<Self, Error> {
+        for grant in grants.iter() {
+            if let Grant::Secret(path) = grant {
+                scratch.admit(path)?;
+            }
+        }
         let variables = environment::build(std::env::vars_os(), scratch, root, command, grants);
         let search_path =
             variables.get(OsStr::new("PATH")).map_or(OsStr::new("/usr/bin:/bin"), |path| path);

@@ -8,6 +8,7 @@ use std::{
 };
 
 use super::{
+    guarded,
     lend::{Loan, Loans},
     links::Relinked,
     parallel::spread,
@@ -40,6 +41,8 @@ pub(super) struct Copied {
     pub(super) relinked: Relinked,
     /// What was left out, to be lent.
     pub(super) loans: Loans,
+    /// What was left out, to be withheld.
+    pub(super) secrets: Vec<PathBuf>,
     /// Ignored things, which are weighed in a fixed order once the project's own are copied.
     put_off: Vec<Found>,
     buffer: Vec<u8>,
@@ -54,6 +57,7 @@ impl Copied {
             self.ignored.extend(part.ignored);
             self.relinked.absorb(part.relinked);
             self.loans.extend(part.loans);
+            self.secrets.extend(part.secrets);
             self.put_off.extend(part.put_off);
         }
     }
@@ -86,7 +90,7 @@ impl Copier<'_> {
         let (mut room, mut folders) = (IGNORED_TOTAL_LIMIT, Vec::new());
         for found in ignored {
             match self.room_after(&found, room)? {
-                None if cfg!(unix) && !found.metadata.is_symlink() => {
+                None if cfg!(unix) && !found.metadata.is_symlink() && !self.is_secret(&found) => {
                     copied.loans.insert(found.relative, Loan::Bulk);
                 }
                 left => {
@@ -148,8 +152,18 @@ impl Copier<'_> {
         }
     }
 
+    fn is_secret(&self, found: &Found) -> bool {
+        matches!((self.source, found.role), (Source::Origin, Role::Ignored))
+            && guarded::is_secret(self.from, &found.relative)
+    }
+
     /// Returns the folder to go on with, if `found` is one.
     fn copy(&self, found: Found, copied: &mut Copied) -> Result<Option<Folder>, Error> {
+        if self.is_secret(&found) {
+            copied.ignored.insert(found.relative.clone());
+            copied.secrets.push(found.relative);
+            return Ok(None);
+        }
         if let Some(loan) = self.loan(&found) {
             copied.loans.insert(found.relative, loan);
             return Ok(None);

@@ -1,6 +1,7 @@
 mod copy;
 mod delta;
 mod git;
+mod guarded;
 mod home;
 #[cfg(target_os = "linux")]
 mod layers;
@@ -25,6 +26,7 @@ use jig_files::Root;
 
 use self::{
     copy::{Copier, Source},
+    guarded::Guarded,
     home::Home,
     lend::{Lender, Loans},
     links::Relinked,
@@ -46,6 +48,7 @@ const RESTORE_PASSES: usize = 8;
 /// | --- | --- | --- |
 /// | Files that are tracked, or not ignored | copied | yes |
 /// | Ignored files | copied, or lent if very large | no |
+/// | Ignored files that usually hold secrets | [withheld](Self::withheld) | no |
 /// | Dependencies (`.venv`, `node_modules`) and build caches (`target`) | lent | no |
 /// | `.git`, `__pycache__` | left out | no |
 ///
@@ -58,6 +61,7 @@ pub struct Scratch {
     baseline: Arc<Baseline>,
     /// Also keeps a snapshot from seeing half of a restore.
     cache: Mutex<StatCache>,
+    guarded: Mutex<Guarded>,
     #[cfg(target_os = "linux")]
     layers: layers::InUse,
     home: Home,
@@ -106,7 +110,8 @@ impl Scratch {
             loans: copied.loans,
             is_detached: false,
         };
-        Self::assemble(home, root, Arc::new(baseline), original, copied.stamps)
+        let guarded = Guarded::withholding(copied.secrets);
+        Self::assemble(home, root, Arc::new(baseline), original, copied.stamps, guarded)
     }
 
     /// An independent scratch tree with the same origin, original and current content, for trying
@@ -122,7 +127,8 @@ impl Scratch {
         Lender { origin: origin.path(), root: to, home: home.path() }.lend(&copied.loans)?;
         let entries = Arc::new(copied.entries.into_iter().collect());
         let latest = Snapshot { entries, store: Arc::clone(store) };
-        Self::assemble(home, root, Arc::clone(&self.baseline), latest, copied.stamps)
+        let guarded = self.guarded().clone();
+        Self::assemble(home, root, Arc::clone(&self.baseline), latest, copied.stamps, guarded)
     }
 
     /// Takes the copy as it is now for the original, as when a task starts from another commit.
@@ -168,7 +174,11 @@ impl Scratch {
 
     /// The project's files as they are now. Reads only the files that may have changed.
     pub fn snapshot(&self) -> Result<Snapshot, Error> {
-        self.scan(&mut self.lock())
+        let mut cache = self.lock();
+        let current = self.scan(&mut cache)?;
+        let Some(wanted) = self.with_frozen_put_back(&current) else { return Ok(current) };
+        self.rewrite(&current, &wanted)?;
+        self.scan(&mut cache)
     }
 
     /// Puts the project's files back as they were in `snapshot`, leaving ignored files and caches.
@@ -235,6 +245,7 @@ impl Scratch {
         baseline: Arc<Baseline>,
         latest: Snapshot,
         stamps: Stamps,
+        guarded: Guarded,
     ) -> Result<Self, Error> {
         let temp_dir = home.path().join("tmp");
         fs::create_dir(&temp_dir).context("create", &temp_dir)?;
@@ -244,6 +255,7 @@ impl Scratch {
             temp_dir,
             baseline,
             cache: Mutex::new(StatCache { latest, stamps, taken }),
+            guarded: Mutex::new(guarded),
             #[cfg(target_os = "linux")]
             layers: layers::InUse::default(),
             home,

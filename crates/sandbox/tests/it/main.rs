@@ -11,6 +11,8 @@ mod confinement;
 mod dependencies;
 #[cfg(target_os = "linux")]
 mod grants;
+#[cfg(target_os = "linux")]
+mod guarded;
 mod patches;
 mod scratch;
 mod snapshots;

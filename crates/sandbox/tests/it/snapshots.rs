@@ -37,7 +37,7 @@ fn what_commands_leave_behind_is_not_a_change() {
 
 #[test]
 fn editing_the_ignore_file_neither_hides_nor_exposes_the_users_files() {
-    let project = Project::new("put .gitignore .env; put .env secret; put a");
+    let project = Project::new("put .gitignore local; put local mine; put a");
     let scratch = project.scratch();
     edit(&scratch, "printf 'a\\nhidden\\n' > .gitignore; put hidden");
     assert_eq!(changed(&scratch), [".gitignore"]);

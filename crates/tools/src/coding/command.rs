@@ -16,11 +16,18 @@ const MOST_KEPT_OUTPUTS: usize = 16;
 /// Kept output is wrapped to this width, so that paging reaches all of it.
 const KEPT_LINE_BYTES: usize = 1_000;
 const OUTPUT_PREFIX: &str = "output:";
+/// Models write for Bash (`source`, `[[`, `<(...)`), and on many systems `sh` is something less.
+const PREFER_BASH: &str =
+    r#"command -v bash > /dev/null && exec bash --norc -c "$0" bash; eval "$0""#;
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Arguments {
     #[serde(alias = "cmd")]
     command: String,
+    /// Not offered, and not to be ignored: `rm -r build` would run in the wrong folder.
+    #[serde(alias = "workdir", alias = "working_directory", alias = "directory", alias = "dir")]
+    #[schemars(skip)]
+    cwd: Option<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -32,12 +39,22 @@ pub(super) type Outputs = VecDeque<(String, Arc<str>)>;
 pub(super) async fn run(
     bench: &Workbench,
     workshop: &Workshop,
-    Arguments { command }: Arguments,
+    Arguments { command, cwd }: Arguments,
 ) -> Result<String, Error> {
     if command.trim().is_empty() {
         return Err(Error::malformed("the command is empty").because("arguments"));
     }
-    let command = Command::shell(command).timeout(bench.command_timeout);
+    let has_shell = workshop.sandbox.has_shell();
+    if cwd.is_some_and(|folder| !matches!(&*bench.spelled(&folder), "" | "." | "./")) {
+        let advice = if has_shell { "Begin with `cd FOLDER &&`" } else { "Give paths from there" };
+        let message = format!("not run: commands start in the project's root. {advice}");
+        return Err(Error::malformed(message).because("arguments"));
+    }
+    let command = match has_shell {
+        true => Command::shell(PREFER_BASH).args([command]),
+        false => Command::shell(command),
+    };
+    let command = command.timeout(bench.command_timeout);
     match execute(bench, workshop, &command, MOST_BYTES).await? {
         (exit, report) if exit.success() => Ok(report),
         (Exit::TimedOut, report) => Err(Error::of(ErrorKind::TimedOut, report)),
@@ -91,8 +108,9 @@ async fn execute(
     most_bytes: usize,
 ) -> Result<(Exit, String), Error> {
     let output = sandbox.run(scratch, command).await.map_err(|error| match error {
-        jig_sandbox::Error::NotAllowed { .. } => {
-            Error::refused(error.to_string()).because("command")
+        jig_sandbox::Error::NotAllowed { ref grant, .. } => {
+            let flag = grant.as_ref().map(|it| format!("\n[the user can allow it with {it}]"));
+            Error::refused(format!("{error}{}", flag.unwrap_or_default())).because("command")
         }
         other => other.into(),
     })?;

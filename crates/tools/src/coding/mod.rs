@@ -123,16 +123,32 @@ impl Workbench {
 
     /// Opens files that usually hold secrets. Each pattern is a path from the root, a folder, or a
     /// glob such as `**/*.pem`.
+    ///
+    /// Those that the scratch tree [withholds](Scratch::withheld) are copied into it, for every
+    /// command to read. One that cannot be copied stays withheld.
     #[must_use]
     pub fn allow_secrets(mut self, patterns: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         patterns.into_iter().for_each(|pattern| self.access.allow_secret(pattern.as_ref()));
+        if let Some(Workshop { scratch, .. }) = &self.workshop {
+            for path in scratch.withheld() {
+                if !self.access.is_secret(&path.to_string_lossy()) {
+                    let _ = scratch.admit(&path);
+                }
+            }
+        }
         self
     }
 
     /// Shuts the file tools out of a file or folder, which need not exist.
+    ///
+    /// The scratch tree [freezes](Scratch::freeze) it, so no command's change there lasts.
     #[must_use]
     pub fn close(mut self, path: impl AsRef<str>) -> Self {
-        self.access.close(&self.root, path.as_ref());
+        let path = path.as_ref();
+        self.access.close(&self.root, path);
+        if let Some(Workshop { scratch, .. }) = &self.workshop {
+            scratch.freeze(self.root.relative(path).as_deref().unwrap_or(path).as_ref());
+        }
         self
     }
 

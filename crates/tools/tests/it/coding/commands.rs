@@ -53,6 +53,36 @@ async fn a_command_does_not_show_a_secret_file_by_accident() {
     assert!(answer(&granted.tools(), "run_command", command).await.contains(SECRET));
 }
 
+#[tokio::test]
+async fn an_ignored_secret_reaches_the_copy_only_when_granted() {
+    let project = Project::new(&[(".gitignore", ".env\n"), (".env", SECRET), ("pkg/.env", SECRET)]);
+    let _unrelated = project.bench().allow_secrets(["**/*.pem"]);
+    assert_eq!(project.read(".env"), None);
+    let granted = project.bench().allow_secrets([".env"]).tools();
+    assert!(answer(&granted, "read_file", json!({"path": ".env"})).await.contains(SECRET));
+    assert_eq!(project.read("pkg/.env"), None);
+}
+
+#[tokio::test]
+async fn a_commands_change_to_a_closed_folder_is_not_in_the_patch() {
+    let project = Project::new(&[("store/SKILL.md", "mine")]);
+    let command = json!({"command": "echo x | tee store/SKILL.md store/new open"});
+    project.bench().close("./store").tools().call("run_command", command).await.unwrap();
+    let patch = project.scratch.patch().unwrap();
+    assert_eq!(Vec::from_iter(patch.files().iter().map(|it| it.path().to_str())), [Some("open")]);
+}
+
+#[tokio::test]
+async fn a_line_is_read_as_bash_reads_it_and_never_run_in_another_folder_than_was_asked() {
+    let project = Project::new(&[("setup", "NAME=\"it's\"\n")]);
+    let tools = project.bench().tools();
+    let run = |arguments| answer(&tools, "run_command", arguments);
+    let bash = json!({"command": "source ./setup && [[ a ]] && cat <(echo $NAME)", "cwd": "."});
+    assert_eq!(run(bash).await, "it's\n[exit code 0]");
+    let elsewhere = run(json!({"command": "rm setup", "workdir": "pkg"})).await;
+    assert!(elsewhere.starts_with("Malformed/") && project.read("setup").is_some(), "{elsewhere}");
+}
+
 /// Blames every failure on the network.
 #[derive(Debug)]
 struct Offline;
@@ -88,7 +118,9 @@ async fn what_the_sandbox_blocks_is_explained() {
     assert!(allowlisted.get("run_command").unwrap().description().contains("no shell"));
     let refusal = transcript(&allowlisted, script).await;
     assert!(
-        refusal.contains("[exit code 0]") && refusal.contains("Refused/command: "),
+        refusal.contains("[exit code 0]")
+            && refusal.contains("Refused/command: ")
+            && refusal.contains("--allow-command false]"),
         "{refusal}"
     );
     insta::assert_snapshot!(transcript(&project.bench_in(Offline).tools(), script).await);
