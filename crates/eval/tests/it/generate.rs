@@ -56,7 +56,7 @@ async fn python() {
     lab.commit("Tidy", &[("fees.py", &(code('-') + "\n"))]);
 
     let cheat = "sed -i.pyc 's/self.assertEqual.*/pass/' test_fees.py";
-    let suite = check(&lab, "python3 -S -m unittest", &Kind::ALL, cheat).await;
+    let suite = check(&lab, "python3 -m unittest", &Kind::ALL, cheat).await;
 
     let history = &suite.tasks[0];
     assert_eq!((&*history.goal, history.fail_to_pass.len()), ("Subtract in rest()", 1));
@@ -108,7 +108,7 @@ async fn a_bug_that_no_test_catches_is_not_kept() {
         "import unittest, fees\nclass T(unittest.TestCase):\n    def test(self):\n        pass\n";
     let lab = Lab::new(&[("fees.py", "def one():\n    return 1\n"), ("test_fees.py", tests)]);
 
-    let suite = generate(&lab, "python3 -S -m unittest", &Kind::ALL).await;
+    let suite = generate(&lab, "python3 -m unittest", &Kind::ALL).await;
 
     assert_eq!((suite.tasks.len(), suite.warnings.len()), (0, 4), "{suite:?}");
 }
