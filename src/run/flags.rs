@@ -101,7 +101,7 @@ struct PermissionFlags {
     /// Let the model fetch pages from this host, or *.host; may be repeated
     #[arg(long, value_name = "HOST")]
     allow_host: Vec<String>,
-    /// Let the model open this file, though it usually holds secrets; may be repeated
+    /// Let the model and commands read this file, though it usually holds secrets; may be repeated
     #[arg(long, value_name = "PATTERN")]
     allow_secret: Vec<String>,
     /// Let the model call this tool, or PREFIX*, such as an MCP server's; may be repeated

@@ -7,7 +7,7 @@ use jig_agent::Budget;
 use jig_files::Root;
 use jig_orchestrate::settings::{Equipment, Models, SandboxKind, Settings};
 use jig_orchestrate::{Error, Outcome, Run, Strategy};
-use jig_sandbox::{Sandbox, Scratch};
+use jig_sandbox::{Grant, Sandbox, Scratch};
 use serde_json::json;
 
 use super::approval::Asker;
@@ -67,6 +67,15 @@ impl Stage {
         }
         // An interrupt is left for the run to report.
         self.budget.within(self.equipment.connect_from_env()).await.unwrap_or(Ok(()))?;
+        if let Some(first) = self.scratch.withheld().first()
+            && self.settings.files.allow_secrets.is_empty()
+        {
+            let grant = Grant::Secret(first.clone());
+            let notice = format!(
+                "Ignored secret files stay out of the copy; if the checks need one, pass {grant}."
+            );
+            self.terminal.say(PLAIN, &notice);
+        }
         self.equipment.warnings().iter().for_each(|warning| self.terminal.warn(warning));
         Ok(())
     }

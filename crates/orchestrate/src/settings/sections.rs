@@ -272,7 +272,7 @@ pub struct FileSettings {
     /// The models that read files with indent counts and send numbered edits. A name that ends in
     /// `*` stands for all that start like it.
     pub numbered_for: Vec<String>,
-    /// Patterns for files that usually hold secrets, and that models may open all the same.
+    /// Patterns for files that usually hold secrets, and that models and commands may read.
     pub allow_secrets: Vec<String>,
 }
 
