@@ -89,10 +89,10 @@ impl Runs<'_> {
             (Failed, "the patch breaks something that worked")
         } else if lost_result(judged) {
             (Unverified, "the patch changes tests, and the originals gave no result")
-        } else if let Some(doubt) = self.doubt {
-            (Unverified, doubt)
         } else if !fixed && fails && !reach.are_beside(&evidence.still_failing, self.goal) {
             (Failed, "what was failing still fails")
+        } else if let Some(doubt) = self.doubt {
+            (Unverified, doubt)
         } else if !self.flaky.is_empty() && (!fixed || reach.may_run_change(&self.flaky)) {
             (Unverified, "a test is flaky: it flipped, and did otherwise when it was run again")
         } else if !fixed && judged.iter().any(|report| !report.has_result()) {

@@ -125,7 +125,8 @@ async fn deep_resumes_from_any_event() {
         // The claim stands only while the merger is known to have read that file.
         let merger = reading().end(&format!("{STEP}\nAlready handled: fees.py:1"));
         let explorer = Scripted::new().end("fees.py:2");
-        vec![fixing(), explorer, merger, reading().end(STEP), outage, reading().end(STEP)]
+        let other_plan = reading().end("1. fees.py: raise the rate");
+        vec![fixing(), explorer, merger, reading().end(STEP), outage, other_plan]
     };
     let seats = [Seat::Explorer, Seat::Merger, Seat::Planner, Seat::Planner, Seat::Planner];
     check(1, scripts, |cast| {
