@@ -1,0 +1,1 @@
+//! Jig's edits and lookups as tools for any MCP host.

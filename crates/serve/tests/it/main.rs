@@ -1,0 +1,5 @@
+//! The servers, driven over their own protocols.
+#![cfg(test)]
+
+mod mcp;
+mod ui;
