@@ -1,0 +1,1 @@
+"""A benchmark for engines that find the code that a task needs."""
