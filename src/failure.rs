@@ -64,6 +64,12 @@ impl From<settings::Error> for Failure {
     }
 }
 
+impl From<jig_orchestrate::Error> for Failure {
+    fn from(error: jig_orchestrate::Error) -> Self {
+        Self::from(&error)
+    }
+}
+
 impl From<&jig_orchestrate::Error> for Failure {
     fn from(error: &jig_orchestrate::Error) -> Self {
         match error {

@@ -53,7 +53,7 @@ impl Config {
         flags: &impl Flags,
         terminal: &Terminal,
     ) -> Result<Self, Failure> {
-        let config = Self::finish(layers(root)?.variables_from_env()?, flags)?;
+        let config = Self::finish(folders::home().layers(root)?.variables_from_env()?, flags)?;
         if !config.withheld.is_empty() {
             terminal.warn(&format!(
                 "{PROJECT_FILE} is not trusted, so these are ignored: {}. Read it, then run `jig config trust`",
@@ -70,7 +70,7 @@ impl Config {
         flags: &impl Flags,
         terminal: &Terminal,
     ) -> Result<Self, Failure> {
-        let layers = layers(Some(root))?.variables_from_env()?;
+        let layers = folders::home().layers(Some(root))?.variables_from_env()?;
         let known = layers.withheld().len();
         let config = Self::finish(layers.recorded(recorded, &trust()?)?, flags)?;
         if let Some(withheld) = config.withheld.get(known..).filter(|it| !it.is_empty()) {
@@ -89,20 +89,6 @@ impl Config {
     }
 }
 
-fn layers(root: Option<&Path>) -> Result<Layers, Failure> {
-    let mut layers = Layers::new();
-    if let Some(home) = std::env::home_dir() {
-        layers = layers.home(home);
-    }
-    if let Ok(folder) = folders::config() {
-        layers = layers.file(folder.join("config.toml"))?;
-    }
-    match root.filter(|root| root.join(PROJECT_FILE).exists()) {
-        Some(root) => Ok(layers.project(root, &trust()?)?),
-        None => Ok(layers),
-    }
-}
-
 pub(crate) fn trust() -> Result<Trust, Failure> {
-    Ok(Trust::new(folders::state()?.join("trusted")))
+    Ok(folders::home().trust()?)
 }

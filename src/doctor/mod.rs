@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use clap::Args;
 use jig_llm::Provider;
-use jig_orchestrate::settings::{EMBEDDED, Models, provider_of};
+use jig_orchestrate::settings::{EMBEDDED, provider_of};
 use serde::Serialize;
 use serde_json::json;
 
@@ -78,7 +78,7 @@ pub(crate) async fn doctor(
     terminal: &Terminal,
 ) -> Result<ExitCode, Failure> {
     let config = Config::load(Some(Path::new(".")), &(), terminal)?;
-    let models = Models::from_env(&config.settings);
+    let models = crate::models::with_keys(&config.settings)?;
     let names = arguments.providers.iter().map(|name| provider_of(name));
     let (embedded, served): (Vec<_>, Vec<_>) = names.partition(|name| *name == EMBEDDED);
     let named: Result<Vec<Provider>, _> = served.iter().map(|name| models.provider(name)).collect();

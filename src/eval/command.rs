@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use jig_agent::Limits;
 use jig_eval::{Upstream, WithCommand};
-use jig_orchestrate::settings::{Models, Settings};
+use jig_orchestrate::settings::Settings;
 
 use crate::failure::Failure;
 use crate::terminal::Terminal;
@@ -29,7 +29,7 @@ pub(super) fn agent(
     }
     let Some(name) = &settings.model.name else { return Ok((agent, None)) };
 
-    let models = Models::from_env(settings);
+    let models = crate::models::with_keys(settings)?;
     if models.is_embedded(name) {
         return Err(Failure::usage(
             "the embedded model runs inside Jig, and cannot serve a command",

@@ -19,6 +19,12 @@ pub(crate) enum Purpose {
     Run,
 }
 
+/// The models, with their keys from the environment or else from those that the user has stored.
+pub(crate) fn with_keys(settings: &Settings) -> Result<Models, Failure> {
+    let (home, models) = (crate::folders::home(), Models::from_env(settings));
+    Ok(if home.config().is_ok() { models.stored(home.keys()?) } else { models })
+}
+
 pub(crate) fn open(
     settings: &Settings,
     arguments: &ModelArguments,
@@ -26,7 +32,7 @@ pub(crate) fn open(
     terminal: &Terminal,
 ) -> Result<Models, Failure> {
     let shown = terminal.clone();
-    let mut models = Models::from_env(settings).embedded(move |it| embedded::embedded(it, &shown));
+    let mut models = with_keys(settings)?.embedded(move |it| embedded::embedded(it, &shown));
     if purpose == Purpose::Ask {
         models = models.awaited();
     }

@@ -5,11 +5,10 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use jig_files::Text;
+use jig_orchestrate::{MOST_GOAL_BYTES, checked_text};
 
 use super::RunFlags;
 use crate::failure::Failure;
-
-const MOST_GOAL_BYTES: usize = 100_000;
 
 #[derive(Debug, Args)]
 pub(crate) struct RunArguments {
@@ -42,20 +41,9 @@ impl RunArguments {
     /// `None` if there is none, as there need not be when resuming.
     pub(super) fn goal(&self) -> Result<Option<String>, Failure> {
         let from_file = self.goal_file.as_deref().map(read).transpose()?;
-        from_file.as_ref().or(self.goal.as_ref()).map(|goal| checked("goal", goal)).transpose()
+        let goal = from_file.as_ref().or(self.goal.as_ref());
+        Ok(goal.map(|goal| checked_text("goal", goal)).transpose()?)
     }
-}
-
-pub(super) fn checked(what: &str, text: &str) -> Result<String, Failure> {
-    match text.trim() {
-        "" => Err(Failure::usage(format!("the {what} is empty"))),
-        text if text.len() > MOST_GOAL_BYTES => Err(too_long(what)),
-        text => Ok(text.to_owned()),
-    }
-}
-
-fn too_long(what: &str) -> Failure {
-    Failure::usage(format!("the {what} is longer than {MOST_GOAL_BYTES} bytes"))
 }
 
 fn read(path: &Path) -> Result<String, Failure> {
@@ -70,7 +58,7 @@ fn read(path: &Path) -> Result<String, Failure> {
     let (mut bytes, most) = (Vec::new(), 2 * MOST_GOAL_BYTES + 2);
     source.take(most as u64 + 1).read_to_end(&mut bytes).map_err(|it| unreadable(&it))?;
     if bytes.len() > most {
-        return Err(too_long("goal"));
+        return Err(Failure::usage(format!("the goal is longer than {MOST_GOAL_BYTES} bytes")));
     }
     let text = Text::decode(&bytes).map_err(|it| unreadable(&it))?;
     Ok(text.as_str().replace("\r\n", "\n"))

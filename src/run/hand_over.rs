@@ -3,9 +3,9 @@
 use std::path::Path;
 use std::process::ExitCode;
 
+use jig_orchestrate::home::Record;
 use jig_orchestrate::{Error, Outcome};
 
-use super::record::Record;
 use super::{report, signals};
 use crate::failure::{Failure, NO};
 use crate::terminal::{DIM, GREEN, PLAIN, Terminal};
@@ -26,7 +26,6 @@ pub(super) async fn hand_over(
     record: &Record,
     terminal: &Terminal,
 ) -> ExitCode {
-    let patch_file = record.finish(&outcome.patch, terminal);
     let mut failure =
         outcome.error.as_ref().filter(|it| !matches!(it, Error::Stopped(_))).map(Failure::from);
     if !terminal.is_json() && (failure.is_none() || !outcome.patch.is_empty()) {
@@ -40,14 +39,14 @@ pub(super) async fn hand_over(
     let mut applied = false;
     let may_ask = apply == Apply::Ask && !terminal.is_json();
     if is_offered && (apply == Apply::Yes || may_ask && agrees_to_apply(terminal).await) {
-        match outcome.patch.apply(root) {
+        match record.apply(&outcome.patch, root) {
             Ok(()) => applied = true,
             Err(error) => failure = Some(Failure::no(error)),
         }
     }
     if applied {
         terminal.say(GREEN, "Applied.");
-    } else if let Some(file) = &patch_file {
+    } else if let Some(file) = record.patch_file() {
         terminal.say(
             DIM,
             &format!("Your files are unchanged. The patch, for `git apply`: {}", file.display()),

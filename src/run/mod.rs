@@ -1,27 +1,27 @@
 //! `jig run`.
 
-mod approval;
 mod arguments;
 mod flags;
 mod hand_over;
 mod plan;
 pub(crate) mod progress;
-pub(crate) mod record;
 pub(crate) mod report;
 pub(crate) mod signals;
-mod stage;
+pub(crate) mod user;
 
 use std::path::Path;
 use std::process::ExitCode;
 
+use jig_agent::{Budget, Limits};
+use jig_orchestrate::home::{Record, Setup};
 use jig_orchestrate::settings::{Models, Settings};
-use jig_orchestrate::{Recording, vague_goal};
+use jig_orchestrate::{Recording, checked_text, vague_goal};
 
 pub(crate) use self::arguments::RunArguments;
 pub(crate) use self::flags::RunFlags;
 use self::hand_over::{Apply, hand_over};
-use self::record::Record;
-use self::stage::Stage;
+use self::progress::Progress;
+use self::user::AtTerminal;
 use crate::config::{Config, Flags};
 use crate::failure::Failure;
 use crate::folders;
@@ -59,16 +59,17 @@ pub(crate) async fn run(arguments: RunArguments, terminal: &Terminal) -> Result<
     let strategy = plan::strategy(&goal, &settings, &models)?;
     plan::announce(&settings, &models, flags.model.replay.is_some(), terminal);
 
-    let mut stage = Stage::set(&root, settings, &models, terminal).await?;
-    stage.connect().await?;
+    let mut setup = set_up(&root, settings, &models, terminal).await?;
+    setup.connect_from_env().await?;
     let record = match record {
         Some(record) => record,
         None => {
-            stage.propose_check().await;
-            Record::create(arguments.trace.as_deref())?
+            setup.propose_check().await;
+            folders::home().runs()?.record(arguments.trace.as_deref())?
         }
     };
-    let outcome = stage.perform(&goal, &*strategy, &record).await?;
+    let outcome =
+        setup.perform(&goal, &*strategy, &record, Progress::new(terminal.clone())).await?;
     let apply = if arguments.apply { Apply::Yes } else { Apply::Ask };
     Ok(hand_over(&outcome, &root, apply, &record, terminal).await)
 }
@@ -80,31 +81,53 @@ pub(crate) async fn replay(
     terminal: &Terminal,
 ) -> Result<ExitCode, Failure> {
     let earlier = record.earlier().ok_or_else(|| Failure::usage("there is no run to replay"))?;
+    earlier.patch()?;
     folders::check_root(root)?;
     let settings = recorded_settings(earlier, root, &(), terminal)?;
     let models =
         Models::absent(&settings, earlier.settings()["model"].as_str().unwrap_or_default());
     let strategy = settings.strategy(&models)?;
-    let stage = Stage::set(root, settings, &models, terminal).await?;
-    let outcome = stage.perform(earlier.goal(), &*strategy, &record).await?;
+    let setup = set_up(root, settings, &models, terminal).await?;
+    let progress = Progress::new(terminal.clone());
+    let outcome = setup.perform(earlier.goal(), &*strategy, &record, progress).await?;
     Ok(hand_over(&outcome, root, Apply::No, &record, terminal).await)
+}
+
+/// From here on a signal stops the work in good order.
+async fn set_up(
+    root: &Path,
+    settings: Settings,
+    models: &Models,
+    terminal: &Terminal,
+) -> Result<Setup, Failure> {
+    // The run has no budget to interrupt until it is set up.
+    let (home, signalled) = (folders::home(), Budget::new(Limits::none()));
+    signals::interrupt(signalled.clone());
+    let setup = Setup::new(&home, root, settings, models, AtTerminal::new(terminal));
+    let setup = signalled.within(setup).await.map_err(Failure::no)??;
+    let budget = setup.budget().clone();
+    tokio::spawn(async move {
+        signalled.stopped().await;
+        budget.interrupt();
+    });
+    Ok(setup)
 }
 
 /// The record of the run that `--resume` names.
 fn reopen(arguments: &RunArguments, root: &Path) -> Result<Option<Record>, Failure> {
     let Some(run) = &arguments.resume else { return Ok(None) };
-    let trace = arguments.trace.as_deref();
-    let record = match &arguments.feedback {
+    let (runs, trace) = (folders::home().runs()?, arguments.trace.as_deref());
+    Ok(Some(match &arguments.feedback {
         Some(feedback) => {
-            let feedback = arguments::checked("feedback", feedback)?;
-            Record::follow_up(run.as_deref(), root, &feedback, trace)
+            let feedback = checked_text("feedback", feedback)?;
+            runs.read(run.as_deref(), root)?.follow_up(&feedback, &runs, trace)?
         }
         None if run.is_some() && trace.is_some() => {
-            Err(Failure::usage("a resumed run goes on in its own trace, so leave out --trace"))
+            let why = "a resumed run goes on in its own trace, so leave out --trace";
+            return Err(Failure::usage(why));
         }
-        None => Record::resume(run.as_deref().or(trace.and_then(Path::to_str)), root),
-    };
-    record.map(Some)
+        None => runs.resume(run.as_deref().or(trace.and_then(Path::to_str)), root)?,
+    }))
 }
 
 fn recorded_settings(

@@ -1,10 +1,10 @@
 //! A run's outcome, for people and for scripts.
 
+use jig_orchestrate::home::Record;
 use jig_orchestrate::{Outcome, Status};
 use jig_verify::Assessment;
 use serde_json::{Value, json};
 
-use super::record::Record;
 use crate::failure::Failure;
 use crate::terminal::{BOLD, CYAN, DIM, GREEN, PLAIN, RED, YELLOW, paint};
 
@@ -30,7 +30,7 @@ pub(super) fn for_scripts(
         "usage": outcome.usage,
         "context": outcome.context,
         "seconds": outcome.duration.as_millis() as f64 / 1000.0,
-        "trace": record.trace_file.to_string_lossy(),
+        "trace": record.trace_file().to_string_lossy(),
     });
     if let Some(failure) = failure {
         document["error"] = json!(failure);
@@ -63,7 +63,7 @@ pub(super) fn for_people(outcome: &Outcome, record: &Record) -> String {
     let mut lines = vec![format!("{status}: {}", paint(PLAIN, &outcome.reason))];
     lines.extend(outcome.assessment.iter().flat_map(evidence));
     lines.push(paint(DIM, &spending(outcome)));
-    lines.push(paint(DIM, &format!("trace: {}", record.trace_file.display())));
+    lines.push(paint(DIM, &format!("trace: {}", record.trace_file().display())));
     paragraphs.push(lines.join("\n"));
 
     paragraphs.iter().filter(|it| !it.is_empty()).map(|it| format!("\n{it}\n")).collect()

@@ -2,10 +2,10 @@
 
 mod report;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use jig_tools::skills::{Config, Error, Problem, Skills};
+use jig_tools::skills::{Error, Problem, Skills};
 use serde_json::json;
 
 use crate::failure::Failure;
@@ -42,15 +42,10 @@ enum Action {
     },
 }
 
-/// The user's skills, with those of the project at `root`.
-pub(crate) fn open(root: &Path, config: &Config) -> Result<Skills, Failure> {
-    Ok(Skills::new(folders::config()?.join("skills"), config).project(root))
-}
-
 pub(crate) fn skills(arguments: SkillsArguments, terminal: &Terminal) -> Result<ExitCode, Failure> {
     let root = jig_files::Root::new(&arguments.root).map_err(Failure::usage)?;
     let settings = crate::config::Config::load(Some(root.path()), &(), terminal)?.settings;
-    let skills = open(root.path(), &settings.skills)?;
+    let skills = folders::home().skills(root.path(), &settings)?;
     let (verb, settled) = match arguments.action.unwrap_or(Action::List) {
         Action::List => return list(&skills, terminal),
         Action::Show { name } => return show(&skills, &name, terminal),

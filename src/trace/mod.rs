@@ -2,17 +2,17 @@
 
 pub(crate) mod describe;
 mod show;
-pub(crate) mod store;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use jig_orchestrate::home::Record;
 use jig_orchestrate::{Recording, Status};
 use serde_json::json;
 
 use self::describe::Detail;
 use crate::failure::Failure;
-use crate::run::record::Record;
+use crate::folders;
 use crate::terminal::{GREEN, Terminal};
 
 const EXAMPLES: &str = "\
@@ -80,19 +80,20 @@ pub(crate) async fn trace(
         (None, None) => Action::List,
         (None, run) => Action::Show(Which { run }),
     };
+    let runs = folders::home().runs()?;
     match action {
-        Action::List => show::list(root.as_deref(), limit, terminal)?,
+        Action::List => show::list(&runs, root.as_deref(), limit, terminal),
         Action::Show(Which { run }) => {
             let detail = if full { Detail::Full } else { Detail::Steps };
-            show::one(&store::find(run.as_deref(), here)?, detail, terminal)?;
+            show::one(&runs.read(run.as_deref(), here)?, detail, terminal)?;
         }
         Action::Apply { which, force } => {
-            let record = Record::replay(which.run.as_deref(), here)?;
+            let record = runs.read(which.run.as_deref(), here)?;
             let root = root.as_deref().or(record.own_root()).unwrap_or(here);
-            record.earlier().map_or(Ok(()), |recording| apply(recording, root, force, terminal))?;
+            apply(&record, root, force, terminal)?;
         }
         Action::Replay(Which { run }) => {
-            let record = Record::replay(run.as_deref(), here)?;
+            let record = runs.read(run.as_deref(), here)?;
             let root = root.as_deref().or(record.own_root()).unwrap_or(here).to_owned();
             return crate::run::replay(record, &root, terminal).await;
         }
@@ -100,13 +101,8 @@ pub(crate) async fn trace(
     Ok(ExitCode::SUCCESS)
 }
 
-fn apply(
-    recording: &Recording,
-    root: &Path,
-    force: bool,
-    terminal: &Terminal,
-) -> Result<(), Failure> {
-    let (patch, status) = (recording.patch().map_err(Failure::usage)?, recording.status());
+fn apply(record: &Record, root: &Path, force: bool, terminal: &Terminal) -> Result<(), Failure> {
+    let (patch, status) = (record.patch()?, record.earlier().and_then(Recording::status));
     if patch.is_empty() {
         return Err(Failure::no("that run changed nothing, so there is no patch to apply"));
     }
@@ -115,7 +111,7 @@ fn apply(
             "that run's status is `{status}`, so nothing was applied; --force applies it anyway"
         )));
     }
-    patch.apply(root).map_err(Failure::no)?;
+    record.apply(&patch, root).map_err(Failure::no)?;
     if terminal.is_json() {
         terminal
             .print_json(&json!({"applied": true, "status": status, "patch": patch.to_string()}));

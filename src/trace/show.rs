@@ -1,15 +1,14 @@
 //! Earlier runs, for people and for scripts.
 
-use std::collections::HashSet;
 use std::path::Path;
 use std::time::SystemTime;
 
-use jig_agent::{EventKind, Trace};
+use jig_agent::EventKind;
+use jig_orchestrate::home::{Folder, Record, Store};
 use jig_orchestrate::{Event, Recording};
 use serde_json::{Value, json};
 
 use super::describe::{Detail, describe, one_line};
-use super::store::{Folder, Found};
 use crate::failure::Failure;
 use crate::run::report::diff;
 use crate::terminal::{BOLD, DIM, GREEN, PLAIN, Terminal, YELLOW, paint};
@@ -17,11 +16,9 @@ use crate::terminal::{BOLD, DIM, GREEN, PLAIN, Terminal, YELLOW, paint};
 const LONGEST_GOAL: usize = 60;
 const LONGEST_PROJECT: usize = 16;
 
-pub(super) fn list(root: Option<&Path>, limit: usize, terminal: &Terminal) -> Result<(), Failure> {
+pub(super) fn list(store: &Store, root: Option<&Path>, limit: usize, terminal: &Terminal) {
     let root = root.map(|root| root.canonicalize().unwrap_or_else(|_| root.to_owned()));
-    let mut seen = HashSet::new();
-    // A file that `--trace` has named twice holds only the later run.
-    let folders = Folder::all()?.into_iter().filter(|folder| seen.insert(folder.trace()));
+    let folders = store.all().into_iter();
     let runs = folders.filter_map(|folder| Some((Recording::read(folder.trace()).ok()?, folder)));
     let runs =
         runs.filter(|(it, _)| root.as_ref().is_none_or(|root| it.root() == root)).take(limit);
@@ -29,7 +26,7 @@ pub(super) fn list(root: Option<&Path>, limit: usize, terminal: &Terminal) -> Re
     if terminal.is_json() {
         let runs: Vec<Value> = runs.map(|(it, folder)| summary(&it, Some(&folder))).collect();
         terminal.print_json(&json!({"runs": runs}));
-        return Ok(());
+        return;
     }
     let rows: String = runs.map(|(recording, folder)| row(&recording, &folder)).collect();
     if rows.is_empty() {
@@ -41,14 +38,13 @@ pub(super) fn list(root: Option<&Path>, limit: usize, terminal: &Terminal) -> Re
         );
         terminal.print(&format!("{}\n{rows}", paint(DIM, &head)));
     }
-    Ok(())
 }
 
-pub(super) fn one(found: &Found, detail: Detail, terminal: &Terminal) -> Result<(), Failure> {
-    let recording = Recording::read(&found.trace).map_err(Failure::usage)?;
+pub(super) fn one(record: &Record, detail: Detail, terminal: &Terminal) -> Result<(), Failure> {
+    let recording = record.earlier().ok_or_else(|| Failure::usage("there is no run to show"))?;
     let patch = recording.patch().ok();
     if terminal.is_json() {
-        let mut document = summary(&recording, found.folder.as_ref());
+        let mut document = summary(recording, record.folder());
         document["patch"] = json!(patch.map(|patch| patch.to_string()));
         document["events"] = json!(recording.entries());
         terminal.print_json(&document);
@@ -69,9 +65,9 @@ pub(super) fn one(found: &Found, detail: Detail, terminal: &Terminal) -> Result<
     if let Some(patch) = patch.filter(|patch| !patch.is_empty()) {
         lines.push(format!("\n{}", diff(&format!("{patch:#}"))));
     }
-    let (usage, state) = (recording.usage(), state(&recording));
+    let (usage, state) = (recording.usage(), recording.state());
     let cost = usage.cost.map(|dollars| format!(", ${dollars:.4}")).unwrap_or_default();
-    let (steps, input, output) = (steps(&recording), usage.input, usage.output);
+    let (steps, input, output) = (steps(recording), usage.input, usage.output);
     let spent = format!("{state}; {steps} step(s), {input} tokens in, {output} out{cost}");
     lines.push(format!("\n{}\n", paint(DIM, &spent)));
     terminal.print(&lines.join("\n"));
@@ -94,7 +90,7 @@ fn row(recording: &Recording, folder: &Folder) -> String {
         one_line(&project, LONGEST_PROJECT),
         one_line(recording.goal(), LONGEST_GOAL)
     );
-    let (id, state) = (format!("{:8}", folder.id()), format!("{:12}", state(recording)));
+    let (id, state) = (format!("{:8}", folder.id()), format!("{:12}", recording.state()));
     format!("{}{age:12}{}{}\n", paint(BOLD, &id), paint(style, &state), paint(PLAIN, &what))
 }
 
@@ -102,7 +98,7 @@ fn summary(recording: &Recording, folder: Option<&Folder>) -> Value {
     json!({
         "id": folder.map(Folder::id),
         "started": folder.map(|folder| folder.started().as_secs()),
-        "status": state(recording),
+        "status": recording.state(),
         "goal": recording.goal(),
         "root": recording.root().to_string_lossy(),
         "strategy": recording.strategy(),
@@ -111,14 +107,6 @@ fn summary(recording: &Recording, folder: Option<&Folder>) -> Value {
         "seconds": recording.duration().as_secs_f64(),
         "trace": recording.path().to_string_lossy(),
     })
-}
-
-fn state(recording: &Recording) -> String {
-    match recording.status() {
-        Some(status) => status.to_string(),
-        None if Trace::is_in_use(recording.path()) => "running".into(),
-        None => "unfinished".into(),
-    }
 }
 
 fn steps(recording: &Recording) -> usize {

@@ -25,6 +25,21 @@ pub enum Error {
     /// An earlier run cannot be resumed, replayed, continued or applied, for the reason given.
     #[error("{0}")]
     Recording(String),
+    /// The settings cannot be read or used.
+    #[error(transparent)]
+    Settings(crate::settings::Error),
+    /// The run cannot be set up or stored, for the reason given.
+    #[error("{0}")]
+    Setup(String),
+}
+
+impl From<crate::settings::Error> for Error {
+    fn from(error: crate::settings::Error) -> Self {
+        match error {
+            crate::settings::Error::Model(error) => Self::Model(error),
+            other => Self::Settings(other),
+        }
+    }
 }
 
 impl From<jig_agent::Error> for Error {

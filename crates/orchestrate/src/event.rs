@@ -117,6 +117,9 @@ pub enum Event {
         patch: String,
         /// The same with whole files, which tell whether the project has changed meanwhile.
         changes: Patch,
+        /// What the checks say of that patch, unless the run ended before they could.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        assessment: Option<Box<Assessment>>,
         /// What the strategy has to say.
         summary: String,
         /// What the models took in all.

@@ -66,6 +66,7 @@ impl Run {
             reason: reason.clone(),
             patch: patch.to_string(),
             changes: patch.clone(),
+            assessment: assessment.clone().map(Box::new),
             summary: conclusion.summary.clone(),
             usage,
             context,

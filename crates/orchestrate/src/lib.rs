@@ -38,6 +38,7 @@ mod error;
 mod event;
 mod execute;
 mod goal;
+pub mod home;
 mod job;
 mod journal;
 mod memory;
@@ -54,7 +55,7 @@ mod world;
 
 pub use error::Error;
 pub use event::{Event, FollowUp};
-pub use goal::is_question;
+pub use goal::{MOST_GOAL_BYTES, checked_text, is_question};
 pub use job::Job;
 pub use outcome::{ContextUse, Outcome, Status};
 pub use pinpoint::Pinpoint;

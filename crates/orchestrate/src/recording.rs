@@ -137,6 +137,15 @@ impl Recording {
         totals.max_by_key(Usage::total).unwrap_or_default()
     }
 
+    /// Its status as a word, or else `running` or `unfinished`.
+    pub fn state(&self) -> String {
+        match self.status() {
+            Some(status) => status.to_string(),
+            None if Trace::is_in_use(&self.path) => "running".into(),
+            None => "unfinished".into(),
+        }
+    }
+
     /// How long it has worked.
     pub fn duration(&self) -> Duration {
         Duration::from_millis(self.entries.last().map_or(0, |entry| entry.at_ms))

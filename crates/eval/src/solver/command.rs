@@ -197,6 +197,7 @@ impl Solver for WithCommand {
         let trouble = (status != Status::Unverified).then(|| reason.clone());
         let (patch, usage, context) = (changes.to_string(), budget.usage(), ContextUse::default());
         assignment.emit(&Event::Finished {
+            assessment: None,
             status,
             reason,
             patch,

@@ -37,9 +37,17 @@ impl Settings {
         &self,
         approver: impl Approver + 'static,
     ) -> Result<Arc<dyn Sandbox>, jig_sandbox::Error> {
+        self.sandbox_with(self.grants(), approver)
+    }
+
+    pub(crate) fn sandbox_with(
+        &self,
+        grants: Grants,
+        approver: impl Approver + 'static,
+    ) -> Result<Arc<dyn Sandbox>, jig_sandbox::Error> {
         let confined = match self.sandbox.kind {
             SandboxKind::None => {
-                return Ok(Arc::new(Allowlisted::new(self.grants())?.approver(approver)));
+                return Ok(Arc::new(Allowlisted::new(grants)?.approver(approver)));
             }
             SandboxKind::Auto => Confined::new(),
             SandboxKind::Namespaces => Confined::with_backend(Backend::Namespaces),
@@ -47,6 +55,6 @@ impl Settings {
             SandboxKind::Landlock => Confined::with_backend(Backend::Landlock),
             SandboxKind::Seatbelt => Confined::with_backend(Backend::Seatbelt),
         };
-        Ok(Arc::new(confined?.grants(self.grants())?))
+        Ok(Arc::new(confined?.grants(grants)?))
     }
 }

@@ -26,6 +26,7 @@ mod models;
 mod secrets;
 mod sections;
 mod source;
+mod stored_keys;
 mod strategy;
 mod tree;
 mod trust;
@@ -41,7 +42,8 @@ pub use self::error::Error;
 pub use self::layers::Layers;
 pub use self::models::{EMBEDDED, Key, Models, provider_of};
 pub use self::sections::*;
-pub use self::trust::Trust;
+pub use self::stored_keys::Keys;
+pub use self::trust::{Trust, TrustRequest};
 
 /// The name of a project's own file of settings, in its root.
 pub const PROJECT_FILE: &str = "jig.toml";

@@ -37,7 +37,14 @@ pub struct Trust {
     folder: PathBuf,
 }
 
-#[derive(PartialEq, Serialize, Deserialize)]
+/// What a project's file wants to be trusted with, to show before it is [accepted](Trust::accept).
+#[derive(Debug)]
+pub struct TrustRequest {
+    settings: String,
+    entry: Entry,
+}
+
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
 struct Entry {
     version: u32,
     subject: String,
@@ -53,13 +60,14 @@ impl Trust {
     /// Trusts the project's file as it is now, and returns the settings that needed that, as TOML
     /// without secrets.
     pub fn grant(&self, root: &Path) -> Result<String, Error> {
-        let path = root.join(PROJECT_FILE);
-        let source = Source::read(&path)?;
-        let source = source.ok_or_else(|| Error::at(path.display(), "there is no such file"))?;
-        self.write(&Entry::of_project(root, &source.table))?;
-        let mut guarded = guarded(&source.table);
-        super::secrets::hide(&mut guarded);
-        Ok(guarded.to_string())
+        let request = TrustRequest::read(root)?;
+        self.accept(&request)?;
+        Ok(request.settings)
+    }
+
+    /// Trusts the project's file as it was when `request` was read, whatever it holds now.
+    pub fn accept(&self, request: &TrustRequest) -> Result<(), Error> {
+        self.write(&request.entry)
     }
 
     /// Ends trust in the project's file, and says whether there was any.
@@ -105,6 +113,28 @@ impl Trust {
 
     fn file(&self, entry: &Entry) -> PathBuf {
         self.folder.join(format!("{}.toml", digest(&entry.subject)))
+    }
+}
+
+impl TrustRequest {
+    /// That of the project at `root`.
+    pub fn read(root: &Path) -> Result<Self, Error> {
+        let path = root.join(PROJECT_FILE);
+        let source = Source::read(&path)?;
+        let source = source.ok_or_else(|| Error::at(path.display(), "there is no such file"))?;
+        let mut guarded = guarded(&source.table);
+        super::secrets::hide(&mut guarded);
+        Ok(Self { settings: guarded.to_string(), entry: Entry::of_project(root, &source.table) })
+    }
+
+    /// The settings that need trust, as TOML without secrets.
+    pub fn settings(&self) -> &str {
+        &self.settings
+    }
+
+    /// Changes whenever any of them does.
+    pub fn digest(&self) -> &str {
+        &self.entry.digest
     }
 }
 

@@ -4,7 +4,10 @@ use jig_llm::Provider;
 use toml::Value;
 
 use super::Models;
-use crate::settings::{Error, secrets};
+use crate::settings::{Error, Keys, secrets};
+
+/// Stands where the name of a variable would.
+const STORED: &str = "a stored key";
 
 /// A provider's key.
 #[derive(Clone)]
@@ -14,7 +17,12 @@ pub struct Key {
 }
 
 impl Key {
-    /// The variable that it came from.
+    /// Whether it came from the [stored keys](Keys).
+    pub fn is_stored(&self) -> bool {
+        self.variable == STORED
+    }
+
+    /// The variable that it came from, or the words `a stored key`.
     pub fn variable(&self) -> &str {
         &self.variable
     }
@@ -32,12 +40,36 @@ impl std::fmt::Debug for Key {
 }
 
 impl Models {
+    /// Uses `keys` for the providers that have none in a variable.
+    pub fn stored(mut self, keys: Keys) -> Self {
+        self.stored = keys;
+        if self.picked_by.is_none() && self.tape.is_none() && self.made().chat.is_empty() {
+            self.pick_main();
+        }
+        self
+    }
+
+    /// Unless the settings name a model, takes the first provider with a key.
+    pub(super) fn pick_main(&mut self) {
+        let mut usable =
+            self.settings.providers().into_iter().filter(|it| it.default_model().is_some());
+        if self.settings.model.name.is_none()
+            && let Some((provider, key)) =
+                usable.find_map(|it| self.keys(&it, false).into_iter().next().map(|key| (it, key)))
+        {
+            (self.main, self.picked_by) = (provider.name().into(), Some(key.variable));
+        }
+    }
+
     /// All of `provider`'s keys. `JIG_API_KEY` replaces them if the user named that provider, and
     /// never goes to any other.
     pub fn keys(&self, provider: &Provider, is_named: bool) -> Vec<Key> {
         let variables = is_named.then_some("JIG_API_KEY").into_iter();
         let mut keys = variables.chain(provider.key_variables()).map(|it| self.in_variable(it));
-        keys.find(|keys| !keys.is_empty()).unwrap_or_default()
+        keys.find(|keys| !keys.is_empty()).unwrap_or_else(|| {
+            let stored = self.stored.get(provider.name());
+            Vec::from_iter(stored.map(|it| Key { variable: STORED.into(), secret: it.into() }))
+        })
     }
 
     /// Every key and token that the settings hold or point to, to be kept out of a trace.
@@ -50,6 +82,7 @@ impl Models {
         });
         keys.flatten()
             .map(|key| key.secret)
+            .chain(self.stored.secrets())
             .chain(named)
             .chain(secrets::in_headers(&table))
             .collect()

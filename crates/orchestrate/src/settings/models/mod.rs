@@ -31,6 +31,7 @@ type Loader = dyn Fn(&str) -> Result<Embedded, jig_llm::Error> + Send + Sync;
 pub struct Models {
     settings: Settings,
     variables: Box<Lookup>,
+    stored: super::Keys,
     main: String,
     picked_by: Option<String>,
     ledger: Ledger,
@@ -72,6 +73,7 @@ impl Models {
         let mut models = Self {
             settings: settings.clone(),
             variables: Box::new(variables),
+            stored: super::Keys::default(),
             main: settings.model.name.clone().unwrap_or_else(|| EMBEDDED.into()),
             picked_by: None,
             ledger: Ledger::new(settings.prices()),
@@ -80,13 +82,7 @@ impl Models {
             tape: None,
             made: Mutex::default(),
         };
-        let mut usable = settings.providers().into_iter().filter(|it| it.default_model().is_some());
-        if settings.model.name.is_none()
-            && let Some((provider, key)) = usable
-                .find_map(|it| models.keys(&it, false).into_iter().next().map(|key| (it, key)))
-        {
-            (models.main, models.picked_by) = (provider.name().into(), Some(key.variable().into()));
-        }
+        models.pick_main();
         models
     }
 
