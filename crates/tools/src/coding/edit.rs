@@ -1,4 +1,4 @@
-//! `edit_file`, `create_file` and `delete_file`.
+//! `edit_file`, `apply_patch`, `create_file` and `delete_file`.
 
 use std::marker::PhantomData;
 
@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::access::file_error;
-use super::write::unchanged;
+use super::write::{WAYS_TO_CHOOSE, unchanged};
 use super::{View, Workbench, lock};
 use crate::{Call, Error};
 
@@ -75,6 +75,15 @@ pub(super) struct DeleteArguments {
     path: String,
 }
 
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct PatchArguments {
+    #[serde(alias = "reply", alias = "diff", alias = "input", alias = "text")]
+    patch: String,
+    /// The file for edits that name none.
+    #[serde(alias = "file_path", alias = "file", alias = "filename")]
+    path: Option<String>,
+}
+
 pub(super) fn edit<F>(
     bench: &Workbench,
     EditArguments { mut fields, .. }: EditArguments<F>,
@@ -126,6 +135,21 @@ pub(super) fn edit<F>(
             error
         }
     })
+}
+
+pub(super) fn patch(
+    bench: &Workbench,
+    PatchArguments { patch, path }: PatchArguments,
+    call: &Call,
+) -> Result<String, Error> {
+    let reply = Reply::parse(&patch).map_err(|error| bench.refusal(&error))?;
+    let operations = reply.assume_path(&path.unwrap_or_default()).operations().to_vec();
+    if operations.iter().any(|operation| operation.path.trim().is_empty()) {
+        let message = "an edit names no file. Name it in the patch, or give `path`";
+        return Err(unchanged(Error::malformed(message).because("malformed")));
+    }
+    let without_options = |why: &str| why.strip_suffix(WAYS_TO_CHOOSE).unwrap_or(why).to_owned();
+    bench.apply(operations, call).map_err(|error| error.reworded(without_options))
 }
 
 fn form(view: View) -> &'static str {

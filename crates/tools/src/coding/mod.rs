@@ -2,6 +2,7 @@
 
 mod access;
 mod command;
+mod context;
 mod edit;
 mod list;
 mod outline;
@@ -17,6 +18,7 @@ mod write;
 
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -62,6 +64,7 @@ pub struct Workbench {
     checks: Vec<Command>,
     command_timeout: Duration,
     index: Arc<Mutex<Option<Index>>>,
+    index_cache: Option<PathBuf>,
     seen: Arc<Mutex<Seen>>,
     outputs: Arc<Mutex<Outputs>>,
 }
@@ -91,6 +94,7 @@ impl Workbench {
             checks: Vec::new(),
             command_timeout: COMMAND_TIMEOUT,
             index: Arc::default(),
+            index_cache: None,
             seen: Arc::default(),
             outputs: Arc::default(),
         }
@@ -164,11 +168,27 @@ impl Workbench {
         Self { command_timeout, ..self }
     }
 
+    /// Stores the index that lookups use in `folder`, so that the next process starts with it.
+    #[must_use]
+    pub fn index_cache(self, folder: impl Into<PathBuf>) -> Self {
+        Self { index_cache: Some(folder.into()), ..self }
+    }
+
     /// The lines that the tools have shown in full and that have not changed since, by path.
     ///
     /// They count from 1, as each file now stands.
     pub fn shown(&self) -> BTreeMap<String, Vec<RangeInclusive<usize>>> {
         lock(&self.seen).lines(|path| Some(self.root.read_text(path).ok()?.into_string()))
+    }
+
+    /// Asks the index, once it has caught up with the files.
+    fn with_index<T>(&self, ask: impl FnOnce(&Index) -> T) -> T {
+        let mut index = lock(&self.index);
+        index.iter_mut().for_each(Index::refresh);
+        ask(index.get_or_insert_with(|| match &self.index_cache {
+            Some(folder) => Index::cached(&self.root, folder),
+            None => Index::build(&self.root),
+        }))
     }
 }
 

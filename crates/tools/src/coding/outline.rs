@@ -1,13 +1,29 @@
-//! A table of contents for a file that is too large to show.
+//! `outline_file`: a table of contents, which also stands in for a file too large to show.
 
 use jig_syntax::{Definition, DefinitionKind, Language};
+use schemars::JsonSchema;
+use serde::Deserialize;
 
+use super::Workbench;
 use crate::names::shortened;
+use crate::{Call, Error};
 
 const MOST_ENTRIES: usize = 150;
 const MOST_SIGNATURE_BYTES: usize = 100;
 /// A larger file is data or generated, and slow to parse.
 const MOST_PARSED_BYTES: usize = 2 << 20;
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Arguments {
+    #[serde(alias = "file_path", alias = "file", alias = "filename")]
+    path: String,
+}
+
+pub(super) fn show(bench: &Workbench, arguments: Arguments, _: &Call) -> Result<String, Error> {
+    let path = bench.permitted(&arguments.path)?;
+    let outline = outline(&path, &bench.open(&path)?);
+    Ok(outline.unwrap_or_else(|| format!("No definitions were found in {path}. Use read_file")))
+}
 
 /// One line for each definition, as `12-40 def total(items):`. Nothing if there are none.
 pub(super) fn outline(path: &str, text: &str) -> Option<String> {

@@ -33,7 +33,7 @@ pub(super) fn find(bench: &Workbench, arguments: Arguments, _: &Call) -> Result<
             Error::malformed("give one name, such as total or Cart.total").because("arguments")
         );
     }
-    let (definitions, references) = look_up(bench, name);
+    let (definitions, references) = bench.with_index(|index| look_up(bench, index, name));
     if definitions.is_empty() && references.is_empty() {
         return Ok(format!("No code defines or uses `{}`. Try search_text", names::echo(name)));
     }
@@ -59,10 +59,7 @@ pub(super) fn find(bench: &Workbench, arguments: Arguments, _: &Call) -> Result<
     })
 }
 
-fn look_up(bench: &Workbench, name: &str) -> (Vec<Definition>, Vec<Reference>) {
-    let mut index = lock(&bench.index);
-    index.iter_mut().for_each(Index::refresh);
-    let index = index.get_or_insert_with(|| Index::build(&bench.root));
+fn look_up(bench: &Workbench, index: &Index, name: &str) -> (Vec<Definition>, Vec<Reference>) {
     let mut definitions = index.definitions(name);
     definitions.retain(|definition| bench.access.is_open(&definition.path));
     let references = index.references(name).filter(|it| bench.access.is_open(&it.path));

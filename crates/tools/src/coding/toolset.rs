@@ -8,7 +8,9 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::{View, Workbench, Workshop, command, edit, list, read, search, symbol};
+use super::{
+    View, Workbench, Workshop, command, context, edit, list, outline, read, search, symbol,
+};
 use crate::{Call, Effect, Error, FnTool, Output, Registry, Role, tool, tool_with};
 
 /// The sandbox keeps a command's own limit. This much more allows for a user who is asked first.
@@ -35,6 +37,19 @@ impl Workbench {
         // The implementer can run anything, and its work is checked when it finishes.
         let needs_checks = role != Role::Implementer && !self.checks.is_empty();
         if needs_checks { tools.with(self.run_checks(workshop)) } else { tools }.with(finish())
+    }
+
+    /// `find_context`, `outline_file` and `apply_patch`, to [merge](Registry::merge) with a role's
+    /// tools. They suit a model that was not handed its context, and can afford a longer menu.
+    pub fn extra_tools(&self) -> Registry {
+        use Effect::{Read, Write};
+        let finding = "Show the code that a task is about, within a budget of tokens.";
+        let outlining = "List a file's definitions, with their lines.";
+        let patching = "Apply a diff or other edits to any number of files: all of them, or none.";
+        Registry::new()
+            .with(self.file_tool("find_context", finding, Read, context::find))
+            .with(self.file_tool("outline_file", outlining, Read, outline::show))
+            .with(self.file_tool("apply_patch", patching, Write, edit::patch))
     }
 
     fn file_tools(&self) -> Registry {

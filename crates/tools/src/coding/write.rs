@@ -9,6 +9,10 @@ use super::view::plain_row;
 use super::{Workbench, lock, stale};
 use crate::{Call, Error, ErrorKind};
 
+/// What `edit_file` offers for text that is in several places.
+pub(super) const WAYS_TO_CHOOSE: &str =
+    "\nOr add \"line\": NUMBER to choose one, or \"replace_all\": true";
+
 impl Workbench {
     /// Carries out all of `operations` or none, and says what the files now hold.
     pub(super) fn apply(
@@ -166,9 +170,7 @@ impl Workbench {
             Reason::NoEdit | Reason::CutShort | Reason::Malformed { .. } => {
                 Error::malformed(message)
             }
-            Reason::Ambiguous { .. } => Error::refused(format!(
-                "{message}\nOr add \"line\": NUMBER to choose one, or \"replace_all\": true"
-            )),
+            Reason::Ambiguous { .. } => Error::refused(message + WAYS_TO_CHOOSE),
             Reason::Gate(objection) => {
                 let kind = serde_json::to_value(objection.kind).unwrap_or_default();
                 let cause = format!("gate_{}", kind.as_str().unwrap_or("other"));

@@ -3,6 +3,7 @@
 mod commands;
 mod containment;
 mod editing;
+mod extras;
 mod offer;
 mod reading;
 mod stale;
