@@ -8,6 +8,7 @@ use crate::config::ConfigArguments;
 use crate::context::ContextArguments;
 use crate::doctor::DoctorArguments;
 use crate::eval::EvalArguments;
+use crate::mcp::McpArguments;
 use crate::review::ReviewArguments;
 use crate::run::RunArguments;
 use crate::skills::SkillsArguments;
@@ -39,6 +40,8 @@ pub(crate) enum Command {
     Eval(Box<EvalArguments>),
     /// Review a change, locally or on GitHub
     Review(Box<ReviewArguments>),
+    /// Offer the edit engine and code lookups to another agent, as an MCP server
+    Mcp(McpArguments),
     /// List skills, and approve or reject those that a model proposed
     Skills(SkillsArguments),
     /// List earlier runs, or show one

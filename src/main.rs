@@ -9,6 +9,7 @@ mod doctor;
 mod eval;
 mod failure;
 mod folders;
+mod mcp;
 mod models;
 mod review;
 mod run;
@@ -46,6 +47,7 @@ fn execute(command: Command, terminal: &Terminal) -> Result<ExitCode, Failure> {
         Command::Context(arguments) => context::context(arguments, terminal),
         Command::Eval(arguments) => block_on(eval::eval(*arguments, terminal)),
         Command::Review(arguments) => block_on(review::review(*arguments, terminal)),
+        Command::Mcp(arguments) => block_on(mcp::mcp(arguments, terminal)),
         Command::Skills(arguments) => skills::skills(arguments, terminal),
         Command::Trace(arguments) => block_on(trace::trace(arguments, terminal)),
         Command::Config(arguments) => config::config(*arguments, terminal),

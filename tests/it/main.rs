@@ -10,6 +10,7 @@ mod doctor;
 mod errors;
 mod eval;
 mod fixture;
+mod mcp;
 mod models;
 mod projects;
 mod resume;
