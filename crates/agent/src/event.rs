@@ -132,6 +132,14 @@ pub enum Delta {
     Reasoning(String),
     /// The attempt failed and another begins: forget the text and reasoning so far.
     Restart,
+    /// One of several models has had its say. The reply's
+    /// [`deliberation`](jig_llm::Reply::deliberation) follows with all of them.
+    Proposed {
+        /// That model's name.
+        model: String,
+        /// What it proposes, in one line.
+        summary: String,
+    },
     /// A tool says how far it has got.
     Progress {
         /// The id of its call.
@@ -147,6 +155,9 @@ impl Delta {
             jig_llm::Delta::Text(text) => Some(Self::Text(text.to_owned())),
             jig_llm::Delta::Reasoning(text) => Some(Self::Reasoning(text.to_owned())),
             jig_llm::Delta::Restart => Some(Self::Restart),
+            jig_llm::Delta::Proposed { model, summary } => {
+                Some(Self::Proposed { model: model.to_owned(), summary: summary.to_owned() })
+            }
             _ => None,
         }
     }

@@ -63,7 +63,7 @@ impl Agent {
                 None => (self.ask(&turn).await?, Vec::new()),
             };
             self.last_usage = reply.usage;
-            self.compactor.observe(&self.request, reply.usage);
+            self.compactor.observe(&self.request, reply.prompt_tokens());
 
             let answer = if reply.message.tool_calls().next().is_some() {
                 self.act(reply, recorded, &mut turn).await?

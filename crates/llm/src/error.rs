@@ -67,6 +67,24 @@ impl Error {
         }
     }
 
+    /// One error for several models that each failed, given with their names. It names every failure,
+    /// and takes the kind of the one that the caller can best do something about.
+    pub fn of_all(
+        failures: impl IntoIterator<Item = (impl std::fmt::Display, Self)>,
+    ) -> Option<Self> {
+        let line = |(name, error)| (format!("\n  {name}: {error}"), error);
+        let (lines, errors): (Vec<String>, Vec<Self>) = failures.into_iter().map(line).unzip();
+        let error = errors.into_iter().min_by_key(|error| match error.kind {
+            ErrorKind::ContextOverflow => 0,
+            ErrorKind::Transient => 1,
+            _ => 2,
+        })?;
+        Some(match lines.len() {
+            1 => error,
+            _ => error.with_message(format!("no model answered:{}", lines.concat())),
+        })
+    }
+
     /// Records the HTTP status.
     #[must_use]
     pub fn with_status(mut self, status: u16) -> Self {

@@ -25,6 +25,7 @@
 mod api;
 #[cfg_attr(not(feature = "http"), allow(dead_code, reason = "parts serve only the client"))]
 mod decode;
+mod deliberation;
 #[cfg(feature = "embedded")]
 mod embedded;
 mod error;
@@ -46,6 +47,7 @@ mod usage;
 
 pub use api::Api;
 pub use decode::ReplyDecoder;
+pub use deliberation::{Basis, Deliberation, Proposal};
 #[cfg(feature = "embedded")]
 pub use embedded::{Embedded, EmbeddedBuilder, Loading};
 pub use error::{Error, ErrorKind};

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Message, Request, Usage};
+use crate::{Deliberation, Error, Message, Request, Usage};
 
 /// Something that answers a conversation. Dropping a call's future cancels the call.
 #[async_trait]
@@ -76,6 +76,13 @@ pub enum Delta<'a> {
     Reasoning(&'a str),
     /// The attempt failed and another begins: forget the deltas so far.
     Restart,
+    /// One of several models has had its say. See [`Reply::deliberation`].
+    Proposed {
+        /// That model's name.
+        model: &'a str,
+        /// The [summary](crate::Proposal::summary) of what it proposes.
+        summary: &'a str,
+    },
 }
 
 /// What a [`Model`] can do.
@@ -97,6 +104,18 @@ impl Default for Capabilities {
     }
 }
 
+impl Capabilities {
+    /// What holds for each of several models.
+    pub fn common(all: impl IntoIterator<Item = Self>) -> Self {
+        let both = |a: Self, b: Self| Self {
+            tools: a.tools && b.tools,
+            native_schema: a.native_schema && b.native_schema,
+            context_tokens: a.context_tokens.into_iter().chain(b.context_tokens).min(),
+        };
+        all.into_iter().reduce(both).unwrap_or_default()
+    }
+}
+
 /// A model's answer.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -113,6 +132,9 @@ pub struct Reply {
     /// What a person should know about it, such as that the server dropped part of the prompt.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<String>,
+    /// How it was chosen, if several models had a say. `usage` is then the sum of theirs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub deliberation: Option<Box<Deliberation>>,
 }
 
 impl Reply {
@@ -120,7 +142,13 @@ impl Reply {
     pub fn new(message: Message, usage: Usage) -> Self {
         let has_calls = message.tool_calls().next().is_some();
         let finish = if has_calls { Finish::ToolCalls } else { Finish::Stop };
-        Self { message, finish, usage, model: None, warnings: Vec::new() }
+        Self { message, finish, usage, model: None, warnings: Vec::new(), deliberation: None }
+    }
+
+    /// How many tokens the request took in one model's context, however many models read it.
+    pub fn prompt_tokens(&self) -> u64 {
+        let proposals = self.deliberation.iter().flat_map(|it| &it.proposals);
+        proposals.map(|it| it.usage.input).max().unwrap_or(self.usage.input)
     }
 }
 

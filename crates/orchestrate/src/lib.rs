@@ -34,6 +34,7 @@
 //! ```
 
 mod candidates;
+mod council;
 mod error;
 mod event;
 mod execute;
@@ -53,6 +54,7 @@ mod strategy;
 mod text;
 mod world;
 
+pub use council::{Council, FollowThrough};
 pub use error::Error;
 pub use event::{Event, FollowUp};
 pub use goal::{MOST_GOAL_BYTES, checked_text, is_question};

@@ -6,7 +6,7 @@ mod size;
 
 use std::sync::Arc;
 
-use jig_llm::{Message, Request, Role, ToolCall, Usage};
+use jig_llm::{Message, Request, Role, ToolCall};
 
 use self::archive::Archive;
 use self::size::Density;
@@ -104,8 +104,8 @@ impl Compactor {
     }
 
     /// Learns from a provider's count how its model turns bytes into tokens.
-    pub(crate) fn observe(&mut self, request: &Request, usage: Usage) {
-        self.density.learn(size::of_request(request), usage.input);
+    pub(crate) fn observe(&mut self, request: &Request, tokens: u64) {
+        self.density.learn(size::of_request(request), tokens);
     }
 
     /// Compacts `request` if it leaves no room for a reply in the model's `context`.

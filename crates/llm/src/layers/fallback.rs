@@ -46,12 +46,8 @@ impl<M: Model> Fallback<M> {
 
     /// What holds whichever model answers.
     fn describe(&self) -> (&str, Capabilities) {
-        let all = || self.links.iter().map(|link| link.model.capabilities());
-        let capabilities = Capabilities {
-            tools: all().all(|it| it.tools),
-            native_schema: all().all(|it| it.native_schema),
-            context_tokens: all().filter_map(|it| it.context_tokens).min(),
-        };
+        let capabilities =
+            Capabilities::common(self.links.iter().map(|it| it.model.capabilities()));
         (self.links[0].model.name(), capabilities)
     }
 
@@ -81,7 +77,8 @@ impl<M: Model> Fallback<M> {
                 }
             }
         }
-        Err(summary(failures))
+        Err(Error::of_all(failures)
+            .unwrap_or_else(|| Error::new(ErrorKind::Config, "the chain is empty")))
     }
 }
 
@@ -91,20 +88,4 @@ layer!(Fallback);
 fn is_down(error: &Error) -> bool {
     use ErrorKind::{Auth, BadReply, Quota, Transient, Unreachable};
     matches!(error.kind(), Unreachable | Transient | Auth | Quota | BadReply)
-}
-
-/// Names every failure, and takes the kind of the one that the caller can best do something about.
-fn summary(failures: Vec<(&str, Error)>) -> Error {
-    let lines: Vec<_> =
-        failures.iter().map(|(name, error)| format!("\n  {name}: {error}")).collect();
-    let hope = |error: &Error| match error.kind() {
-        ErrorKind::ContextOverflow => 0,
-        ErrorKind::Transient => 1,
-        _ => 2,
-    };
-    match failures.into_iter().map(|(_, error)| error).min_by_key(hope) {
-        Some(error) if lines.len() == 1 => error,
-        Some(error) => error.with_message(format!("no model answered:{}", lines.concat())),
-        None => Error::new(ErrorKind::Config, "the chain is empty"),
-    }
 }

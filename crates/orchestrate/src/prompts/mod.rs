@@ -37,6 +37,7 @@ prompts! {
     Checker = "checker.md",
     CheckerAgain = "checker_again.md",
     CheckerTask = "checker_task.md",
+    CouncilChoice = "council_choice.md",
     Explorer = "explorer.md",
     ExtraRound = "extra_round.md",
     Findings = "findings.md",
@@ -62,6 +63,7 @@ prompts! {
     Step = "step.md",
     StepUndone = "step_undone.md",
     Task = "task.md",
+    UnkeptPromise = "unkept_promise.md",
     UnreadClaim = "unread_claim.md",
 }
 

@@ -48,7 +48,7 @@ impl Written {
     pub(super) fn provider(&self, name: &str) -> Result<Provider, String> {
         let provider: Provider =
             self.0.clone().try_into().map_err(|it: toml::de::Error| it.message().to_owned())?;
-        if name.is_empty() || name.contains('/') || name == EMBEDDED {
+        if name.is_empty() || name.contains('/') || [EMBEDDED, super::COUNCIL].contains(&name) {
             return Err(format!("a provider cannot be called `{name}`"));
         }
         if provider.default_model().is_some_and(|model| model.trim().is_empty()) {

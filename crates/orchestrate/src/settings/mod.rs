@@ -40,7 +40,7 @@ use self::catalogue::{Rates, Written};
 pub use self::equipment::Equipment;
 pub use self::error::Error;
 pub use self::layers::Layers;
-pub use self::models::{EMBEDDED, Key, Models, provider_of};
+pub use self::models::{COUNCIL, CouncilSettings, EMBEDDED, Key, Models, provider_of};
 pub use self::sections::*;
 pub use self::stored_keys::Keys;
 pub use self::trust::{Trust, TrustRequest};
@@ -61,6 +61,8 @@ pub struct Settings {
     pub model: ModelSettings,
     /// The roles that have a model of their own.
     pub roles: RoleSettings,
+    /// The models that answer together as `council`.
+    pub council: CouncilSettings,
     /// The strategy and its wrappers.
     pub run: RunSettings,
     /// What judges the work.

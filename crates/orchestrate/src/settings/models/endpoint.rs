@@ -5,7 +5,7 @@ use std::time::Duration;
 use jig_llm::{HttpModel, HttpModelBuilder, Provider, Request, Routing};
 
 use super::defaults::WithDefaults;
-use super::{Key, Models, provider_of};
+use super::{Key, Models};
 use crate::settings::Error;
 
 /// With no cap, a small model can ramble until its context is full, which takes many minutes.
@@ -21,7 +21,7 @@ pub(super) struct Endpoint {
 impl Endpoint {
     pub(super) fn new(name: &str, models: &Models) -> Result<Self, Error> {
         let (provider, settings) = (models.provider(name)?, &models.settings.model);
-        let is_main = provider.name() == provider_of(models.main());
+        let is_main = provider.name() == models.overridden_provider();
         if provider.base_url().is_none() && !(is_main && settings.base_url.is_some()) {
             let (flag, name) = (if is_main { "--base-url, or " } else { "" }, provider.name());
             return Err(Error::unusable(format!(

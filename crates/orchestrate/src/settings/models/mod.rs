@@ -1,6 +1,7 @@
 //! Turns the names of models into models.
 
 mod absent;
+mod council;
 mod defaults;
 mod endpoint;
 mod keys;
@@ -14,6 +15,7 @@ use jig_llm::layers::{Backoff, Ledger, Metered, Record, Replay, Stack};
 use jig_llm::{Cache, Model, Request, Retry, TextModel};
 
 use self::absent::Absent;
+pub use self::council::{COUNCIL, CouncilSettings};
 use self::defaults::WithDefaults;
 use self::endpoint::Endpoint;
 pub use self::keys::Key;
@@ -168,11 +170,14 @@ impl Models {
     /// The model for conversations called `name`. Only the main one has the fallbacks.
     pub fn chat(&self, name: &str) -> Result<Arc<dyn Model>, Error> {
         let known = self.made().chat.get(name).cloned();
+        if name == COUNCIL && known.is_none() && self.tape.is_none() {
+            return Ok(Arc::new(self.council()?));
+        }
         let model: Arc<dyn Model> = match (known, &self.tape) {
             (Some(model), _) => model,
             (_, Some(Tape::Absent)) => Arc::new(Absent(name.into())),
             (_, Some(Tape::Replay(replay))) => Arc::clone(replay),
-            (_, Some(Tape::Record(_))) if name != self.main => {
+            (_, Some(Tape::Record(_))) if name != self.main || name == COUNCIL => {
                 return Err(Error::unusable(
                     "--record saves one model's calls, and this run has several; its trace has them all",
                 ));
