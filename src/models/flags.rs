@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::Args;
 use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser};
 use jig_llm::Api;
-use jig_orchestrate::settings::{Error, Layers};
+use jig_orchestrate::settings::{COUNCIL, Error, Layers};
 
 use crate::config::{Flags, SetIfGiven};
 
@@ -21,6 +21,12 @@ pub(crate) struct ModelArguments {
     /// A model to ask when those before it fail; may be repeated
     #[arg(long = "fallback", value_name = "MODEL", value_parser = NonEmptyStringValueParser::new())]
     fallbacks: Vec<String>,
+    /// A member of a council that answers in place of one model; give two or more
+    #[arg(long, value_name = "MODEL", conflicts_with = "model", value_parser = NonEmptyStringValueParser::new())]
+    council: Vec<String>,
+    /// Chooses when the council's members disagree [default: the first member]
+    #[arg(long, value_name = "MODEL", value_parser = NonEmptyStringValueParser::new())]
+    council_merger: Option<String>,
     /// How hard the model thinks [default: the provider's]
     #[arg(long, value_name = "LEVEL", value_parser = EFFORTS)]
     effort: Option<String>,
@@ -73,8 +79,11 @@ struct EndpointArguments {
 impl Flags for ModelArguments {
     fn lay_over(&self, layers: Layers) -> Result<Layers, Error> {
         let endpoint = &self.endpoint;
+        let members = Some(&self.council).filter(|it| !it.is_empty());
         let mut layers = layers
-            .set_given("model.name", self.model.as_ref())?
+            .set_given("model.name", members.map(|_| COUNCIL).or(self.model.as_deref()))?
+            .set_given("council.members", members)?
+            .set_given("council.merger", self.council_merger.as_ref())?
             .set_given("model.fallbacks", Some(&self.fallbacks).filter(|it| !it.is_empty()))?
             .set_given("model.effort", self.effort.as_ref())?
             .set_given("model.max_output_tokens", self.max_output_tokens)?

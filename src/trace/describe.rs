@@ -2,7 +2,7 @@
 
 use anstyle::Style;
 use jig_agent::{Author, EventKind, ToolOutcome};
-use jig_llm::{Role, ToolCall};
+use jig_llm::{Deliberation, Role, ToolCall};
 use jig_orchestrate::Event;
 use jig_verify::Outcome;
 
@@ -65,6 +65,17 @@ pub(crate) fn describe(event: &Event, detail: Detail) -> Vec<Line> {
     vec![line]
 }
 
+/// What each member of a council proposed, marked if it was taken, and why.
+pub(crate) fn of_deliberation(deliberation: &Deliberation, detail: Detail) -> Vec<Line> {
+    let proposals = deliberation.proposals.iter().map(|proposal| {
+        let style = if proposal.fault.is_some() { YELLOW } else { DIM };
+        let mark = if proposal.agrees { '+' } else { '-' };
+        let line = format!("{}: {}", proposal.model, proposal.summary());
+        (style, format!("  {mark} {}", detail.fit(&line)))
+    });
+    proposals.chain([(DIM, format!("  council: {}", detail.fit(&deliberation.reason)))]).collect()
+}
+
 fn of_agent(agent: &str, kind: &EventKind, detail: Detail) -> Vec<Line> {
     let is_later = detail > Detail::Progress;
     let line = match kind {
@@ -85,7 +96,10 @@ fn of_agent(agent: &str, kind: &EventKind, detail: Detail) -> Vec<Line> {
             let thoughts = reply.message.reasoning().filter(|_| detail == Detail::Full);
             let texts = thoughts.map(|it| it.text.clone()).chain([reply.message.text()]);
             let texts = texts.filter(|text| !text.trim().is_empty());
-            return texts.map(|text| (DIM, format!("  {}", detail.fit(&text)))).collect();
+            let choice = reply.deliberation.iter().flat_map(|it| of_deliberation(it, detail));
+            return choice
+                .chain(texts.map(|text| (DIM, format!("  {}", detail.fit(&text)))))
+                .collect();
         }
         EventKind::Compacted { tokens_before, tokens_after, .. } => {
             let sizes = format!("about {tokens_before} tokens to {tokens_after}");

@@ -6,6 +6,7 @@ mod apply;
 mod ask;
 mod config;
 mod context;
+mod council;
 mod doctor;
 mod errors;
 mod eval;
