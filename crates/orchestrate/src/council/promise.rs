@@ -13,16 +13,19 @@ const MOST_SENTENCES_AFTER: usize = 12;
 /// What only a tool can do.
 const LOOK_UP: &str = "search|look (?:up|for|into|through|in)|look \\w+ up|fetch|download|browse|\
     google|grep|re-?run|run|execute|investigate|research|re-?read|read|open|inspect|scan|query|\
-    locate|find out|dig|call|use the \\S+ tool|do (?:a|some) (?:\\w+ )?(?:search|research|digging)";
+    locate|find out|dig|call|navigate|\
+    use (?:the )?(?:\\S+ (?:tool|command)|x to)|do (?:a|some) (?:\\w+ )?(?:search|research|digging)";
 /// What a reply can also do in its own words, with what follows it.
 const WORK: &str = "check|double-check|verify|confirm|test|find|look at|(?:take|have) a (?:\\w+ )?look|\
     examine|explore|review|list|try|fix|edit|update|change|modify|create|write|add|remove|delete|\
     rename|replace|apply|implement|refactor|install|build|pull up|get started|get (?:the|that)|\
+    correct|submit|commit|paste|debug|reproduce|analy[sz]e|decode|extract|connect|print|\
     see (?:if|whether|what|how)|do (?:that|this|it|so|the following)|make (?:the|that|this|these|those)";
 const SUBJECT: &str = "i'll|i will|i shall|i'm (?:now )?(?:going|about) to|\
-    i am (?:now )?(?:going|about) to|let me|let's|i (?:first |now |still )?need to|i'll need to";
+    i am (?:now )?(?:going|about) to|let me|let's|i (?:first |now |still )?need to|i'll need to|\
+    (?:we'll|we will) (?:now|first|next|try to)|now,? (?:we'll|we will)";
 const ADVERB: &str = "now|first|next|then|just|quickly|also|go ahead and|go and|go|proceed to|\
-    try to|start by|begin by";
+    try to|carefully|further";
 const UNDER_WAY: &str = "searching|checking|fetching|running|looking|reading";
 
 struct Patterns {
@@ -43,14 +46,13 @@ static PATTERNS: LazyLock<Option<Patterns>> = LazyLock::new(|| {
     let under_way = format!(
         r"^(?:(?:i'm|i am) (?:now )?(?:{UNDER_WAY})\b.*(?:\bnow\W*|\.\.\.|…)$|(?:{UNDER_WAY})\b.*(?:\.\.\.|…)$)"
     );
-    let by_doing =
-        r"(?:start|begin) by (?:search|look|read|check|runn|fetch|examin|explor|list|inspect)ing";
+    let by_doing = r"(?:start|begin|proceed|continue) by \w+ing";
     let new = |pattern: &str| Regex::new(pattern).ok();
     Some(Patterns {
-        look_up: new(&format!(r"{intent} (?:{LOOK_UP}|{by_doing})\b|{under_way}"))?,
-        work: new(&format!(r"{intent} (?:{WORK})\b"))?,
+        look_up: new(&format!(r"{intent} (?:{LOOK_UP})\b|{under_way}"))?,
+        work: new(&format!(r"{intent} (?:{WORK}|{by_doing})\b"))?,
         hedge: new(
-            r"\?|^(?:if|once|when|after|until|unless|with|otherwise)\b|\b(?:if|once|when|whenever|after|until|unless|as soon as) (?:you|your|needed|necessary|asked|approved|that)\b|\b(?:next time|from now on|in (?:the )?future|going forward|later|tomorrow|let me know|tell me|say the word|your (?:approval|permission|go-ahead)|can't|cannot|unable|(?:no|don't have) (?:\w+ )?(?:tool|access)|run (?:you )?through|call (?:it|this|that|them)|add that|try (?:not )?to (?:be|keep))\b|^(?:just )?(?:say|send|paste|share|give|confirm|reply|switch)\b",
+            r"\?|^(?:if|once|when|after|until|unless|with|otherwise)\b|\b(?:if|once|when|whenever|after|until|unless|as soon as) (?:you|your|needed|necessary|asked|approved|that)\b|\b(?:next time|from now on|in (?:the )?future|going forward|later|tomorrow|let me know|tell me|say the word|your (?:approval|permission|go-ahead)|can't|cannot|unable|(?:no|don't have) (?:\w+ )?(?:tool|access)|run (?:you )?through|call (?:it|this|that|them)|add that|by (?:saying|noting|admitting|thanking)|try (?:not )?to (?:be|keep))\b|^(?:just )?(?:say|send|paste|share|give|confirm|reply|switch)\b",
         )?,
         filler: new(
             r"^(?:(?:please )?(?:one|just a|give me a|wait a) (?:moment|second|sec|minute)|(?:please )?(?:hold on|hang on|wait|stand by|bear with me)|(?:this|that|it) (?:will|should|may) (?:help|tell|show|give|take|let|reveal|confirm)|(?:then|after that|afterwards),? (?:i|we)|i'll (?:get back|report|let you know))\b",
