@@ -1,0 +1,33 @@
+// Code and output, coloured and exact.
+
+/** @import { Token } from "../lib/highlight.js" */
+import { fill, h } from "../lib/dom.js";
+import { count } from "../lib/format.js";
+import { lexer } from "../lib/highlight.js";
+import { exact } from "../lib/inert.js";
+import { button } from "./controls.js";
+
+const SHOWN_AT_FIRST = 20_000;
+
+/** @param {Token[]} tokens */
+export const coloured = (tokens) =>
+  tokens.map(({ text, kind }) => (kind ? h("span", kind, exact(text)) : exact(text)));
+
+/** @param {string} text */
+export const code = (text) => h("code", {}, exact(text));
+
+/** @param {string} text */
+export function codeBlock(text, language = "") {
+  const lex = lexer(language);
+  const lines = text.slice(0, SHOWN_AT_FIRST).replace(/\n$/, "").split("\n");
+  const block = h(
+    "pre",
+    "code",
+    lines.map((line, at) => [at > 0 && "\n", coloured(lex(line))]),
+  );
+  if (text.length > SHOWN_AT_FIRST) {
+    const showAll = () => fill(block, exact(text));
+    block.append("\n", button(`Show all ${count(text.length, "character")}`, showAll, "small"));
+  }
+  return block;
+}
