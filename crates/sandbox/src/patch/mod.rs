@@ -1,5 +1,6 @@
 mod apply;
 mod binary;
+mod combine;
 mod diff;
 pub(crate) mod stored;
 

@@ -9,6 +9,7 @@ mod lend;
 mod links;
 mod parallel;
 mod paths;
+mod renew;
 mod restore;
 mod scan;
 mod snapshot;

@@ -105,7 +105,7 @@ impl Snapshot {
         Ok(Self { entries: Arc::new(entries), store: Arc::clone(&self.store) })
     }
 
-    fn version(&self, path: &Path) -> Result<Option<Version>, Error> {
+    pub(super) fn version(&self, path: &Path) -> Result<Option<Version>, Error> {
         Ok(match self.entries.get(path) {
             None => None,
             Some(Entry::Link { target }) => {

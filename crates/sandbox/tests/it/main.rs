@@ -13,6 +13,7 @@ mod dependencies;
 mod grants;
 #[cfg(target_os = "linux")]
 mod guarded;
+mod merging;
 mod patches;
 mod scratch;
 mod snapshots;

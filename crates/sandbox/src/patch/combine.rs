@@ -1,0 +1,60 @@
+//! Patches made from patches: the reverse of one, two in a row, and one moved to other files.
+
+use std::collections::BTreeMap;
+
+use similar::TextMerge;
+
+use super::{FileChange, Kind, Patch, Version};
+
+impl Patch {
+    /// The patch that takes this one back.
+    #[must_use]
+    pub fn reversed(&self) -> Self {
+        let reverse =
+            |FileChange { path, before, after }| FileChange { path, before: after, after: before };
+        self.with_files(self.files.iter().cloned().map(reverse).collect())
+    }
+
+    /// This patch and then `next`, which must have been made from what this one leaves, as one.
+    #[must_use]
+    pub fn then(&self, next: &Self) -> Self {
+        let mut files: BTreeMap<_, _> =
+            self.files.iter().map(|change| (change.path(), change.clone())).collect();
+        for change in next.files() {
+            let both = files.entry(change.path()).or_insert_with(|| change.clone());
+            both.after.clone_from(&change.after);
+        }
+        let files = files.into_values().filter(|change| change.before != change.after).collect();
+        if self.is_empty() { next } else { self }.with_files(files)
+    }
+
+    pub(crate) fn with_files(&self, files: Vec<FileChange>) -> Self {
+        Self::new(files, self.repository_prefix.clone())
+    }
+}
+
+impl FileChange {
+    /// The same change to a file that is now `current`. `None` if both changed the same lines.
+    pub(crate) fn moved_to(&self, current: Option<Version>) -> Option<Self> {
+        let after = match (&self.before, &self.after, &current) {
+            (before, after, current) if current == before || current == after => after.clone(),
+            (Some(before), Some(after), Some(current)) => Some(merge(before, after, current)?),
+            _ => return None,
+        };
+        Some(Self { path: self.path.clone(), before: current, after })
+    }
+}
+
+fn merge(base: &Version, ours: &Version, theirs: &Version) -> Option<Version> {
+    let text = |version: &Version| {
+        let is_text = version.kind != Kind::Link && !version.bytes.contains(&0);
+        // One character for each byte, so that text in any encoding comes back as it was.
+        is_text.then(|| version.bytes.iter().copied().map(char::from).collect::<String>())
+    };
+    let texts = (text(base)?, text(ours)?, text(theirs)?);
+    let merged = TextMerge::from_lines(&*texts.0, &*texts.1, &*texts.2);
+    (!merged.is_conflicted()).then(|| Version {
+        kind: if ours.kind == base.kind { theirs.kind } else { ours.kind },
+        bytes: merged.to_string().chars().map(|it| it as u8).collect(),
+    })
+}
