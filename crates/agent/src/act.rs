@@ -1,6 +1,6 @@
 //! Runs the tool calls of one reply.
 
-use jig_llm::{Finish, Message, Part, Reply, ToolCall};
+use jig_llm::{Finish, Message, Part, Reply, ToolCall, ToolResult};
 use jig_tools::{Approval, Effect, ErrorKind, Output, Update};
 
 use crate::patience::Did;
@@ -24,9 +24,7 @@ impl Agent {
         turn: &mut Turn,
     ) -> Result<Option<Answer>, Error> {
         let calls: Vec<ToolCall> = reply.message.tool_calls().cloned().collect();
-        // Stand-ins keep the conversation whole if this future is dropped.
-        let stand_ins = Message::results(calls.iter().map(|it| it.result(Err(ABANDONED.into()))));
-        self.request.messages.extend([reply.message, stand_ins]);
+        self.request.messages.extend([reply.message, stand_ins(&calls)]);
 
         let mut outcomes = Vec::new();
         for (call, outcome) in calls.iter().zip(recorded) {
@@ -153,14 +151,9 @@ impl Agent {
 
     /// Puts the next result in place of its stand-in.
     fn deliver(&mut self, call: &ToolCall, outcome: ToolOutcome, delivered: &mut Vec<ToolOutcome>) {
-        let mut result = outcome.result.clone();
-        if outcome.is_final && is_echo(call, &result.text) {
-            result.text = "ok".into();
-        }
-        result.text.extend(outcome.advice.iter().flat_map(|advice| ["\n\n", advice]));
         let results = self.request.messages.last_mut();
         if let Some(slot) = results.and_then(|message| message.parts.get_mut(delivered.len())) {
-            *slot = Part::ToolResult(result);
+            *slot = Part::ToolResult(as_delivered(call, &outcome));
         }
         delivered.push(outcome);
     }
@@ -174,6 +167,21 @@ impl Agent {
         let acts = |effect: Effect| !effect.is_read_only() && effect != Effect::Check;
         self.setup.tools.iter().any(|tool| acts(tool.effect()))
     }
+}
+
+/// Results that keep the conversation whole if the turn is abandoned.
+pub(crate) fn stand_ins(calls: &[ToolCall]) -> Message {
+    Message::results(calls.iter().map(|it| it.result(Err(ABANDONED.into()))))
+}
+
+/// A call's result as the model reads it.
+pub(crate) fn as_delivered(call: &ToolCall, outcome: &ToolOutcome) -> ToolResult {
+    let mut result = outcome.result.clone();
+    if outcome.is_final && is_echo(call, &result.text) {
+        result.text = "ok".into();
+    }
+    result.text.extend(outcome.advice.iter().flat_map(|advice| ["\n\n", advice]));
+    result
 }
 
 /// A model that finishes in the same breath as a failed call has not seen the failure yet.

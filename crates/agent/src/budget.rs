@@ -39,6 +39,8 @@ struct State {
     /// What earlier processes spent. It is kept apart, since one agent may be charged for new work
     /// while another is still replaying.
     earlier: Usage,
+    /// What the ledger held before this account, and is not counted.
+    opening: Usage,
 }
 
 impl Budget {
@@ -60,6 +62,22 @@ impl Budget {
         Self::open(limits, None, Some(self.clone()))
     }
 
+    /// A new account for the next turn of a conversation. Steps, tokens and time start again, while
+    /// the `dollars` that earlier turns took come off the spending cap.
+    #[must_use]
+    pub fn renewed(&self, dollars: f64) -> Self {
+        let (Account { ledger, parent, .. }, mut limits) =
+            (&*self.account, self.account.state().limits);
+        limits.cost = limits.cost.map(|cap| cap - dollars);
+        let renewed = Self::open(limits, ledger.clone(), parent.clone());
+        let mut state = renewed.account.state();
+        state.opening = ledger.as_ref().map(Ledger::total).unwrap_or_default();
+        // An unknown cost is held to no cap, and a cap that is used up must hold from the start.
+        state.usage.cost = limits.cost.filter(|left| *left <= 0.0).map(|_| 0.0);
+        drop(state);
+        renewed
+    }
+
     fn open(limits: Limits, ledger: Option<Ledger>, parent: Option<Self>) -> Self {
         let deadline = limits.time.and_then(|time| Instant::now().checked_add(time));
         let state = State {
@@ -69,6 +87,7 @@ impl Budget {
             delegations: 0,
             usage: Usage::default(),
             earlier: Usage::default(),
+            opening: Usage::default(),
         };
         let (state, interrupted) = (Mutex::new(state), SetOnce::new());
         Self { account: Arc::new(Account { parent, ledger, interrupted, state }) }
@@ -234,10 +253,21 @@ impl Budget {
     }
 }
 
+fn since(opening: Usage, mut total: Usage) -> Usage {
+    total.input = total.input.saturating_sub(opening.input);
+    total.cached = total.cached.saturating_sub(opening.cached);
+    total.cache_written = total.cache_written.saturating_sub(opening.cache_written);
+    total.output = total.output.saturating_sub(opening.output);
+    total.reasoning = total.reasoning.saturating_sub(opening.reasoning);
+    total.cost = total.cost.map(|cost| cost - opening.cost.unwrap_or_default());
+    total
+}
+
 impl Account {
     fn usage(&self) -> Usage {
-        let mut usage = self.ledger.as_ref().map(Ledger::total).unwrap_or_default();
+        let total = self.ledger.as_ref().map(Ledger::total).unwrap_or_default();
         let state = self.state();
+        let mut usage = since(state.opening, total);
         usage += state.usage;
         usage += state.earlier;
         usage

@@ -21,7 +21,7 @@ pub(super) fn tool() -> ToolSpec {
     ToolSpec::new(TOOL, "Search the steps that were removed from this conversation.", parameters)
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Archive {
     /// Oldest first.
     passages: Vec<Arc<str>>,

@@ -1,6 +1,7 @@
 //! Keeps a long conversation inside the model's context, by rule.
 
 mod archive;
+mod memory;
 mod rule;
 mod size;
 
@@ -9,6 +10,7 @@ use std::sync::Arc;
 use jig_llm::{Message, Request, Role, ToolCall};
 
 use self::archive::Archive;
+pub(crate) use self::memory::Memory;
 use self::size::Density;
 use crate::EventKind;
 
