@@ -25,6 +25,9 @@ pub enum Error {
     /// An earlier run cannot be resumed, replayed, continued or applied, for the reason given.
     #[error("{0}")]
     Recording(String),
+    /// A [`Chat`](crate::Chat) cannot do what was asked, for the reason given.
+    #[error("{0}")]
+    Chat(String),
     /// The settings cannot be read or used.
     #[error(transparent)]
     Settings(crate::settings::Error),

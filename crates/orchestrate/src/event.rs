@@ -5,7 +5,7 @@ use jig_verify::{Assessment, Location, Outcome};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{ContextUse, Status};
+use crate::{ChatEvent, ContextUse, Status};
 
 /// A step of a [`Run`](crate::Run). Progress displays and traces read the same events.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -130,6 +130,9 @@ pub enum Event {
     /// A step of an agent within the run.
     #[serde(untagged)]
     Agent(jig_agent::Event),
+    /// A step that only a [`Chat`](crate::Chat) has.
+    #[serde(untagged)]
+    Chat(ChatEvent),
 }
 
 /// What a run [follows up](crate::Run::follow_up).

@@ -125,7 +125,7 @@ impl Run {
         Ok(journal)
     }
 
-    async fn job(&self, journal: &Arc<Journal>) -> Result<Job, Error> {
+    pub(crate) async fn job(&self, journal: &Arc<Journal>) -> Result<Job, Error> {
         if !self.checks.is_empty() {
             journal.emit(&Event::Stage { doing: "running the checks on the original code".into() });
         }

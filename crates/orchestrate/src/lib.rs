@@ -34,6 +34,7 @@
 //! ```
 
 mod candidates;
+mod chat;
 mod council;
 mod error;
 mod event;
@@ -54,6 +55,7 @@ mod strategy;
 mod text;
 mod world;
 
+pub use chat::{Chat, ChatEvent, Interrupter, Mode, Transcript, Turn, Undone};
 pub use council::{Council, FollowThrough};
 pub use error::Error;
 pub use event::{Event, FollowUp};

@@ -115,10 +115,7 @@ impl Recording {
         let Some((_, patch, _)) = self.ending() else {
             return refuse("that run has not finished; resume it first");
         };
-        let hidden = |bytes: Option<&[u8]>| {
-            String::from_utf8_lossy(bytes.unwrap_or_default()).matches(Trace::HIDDEN).count()
-        };
-        if patch.files().iter().any(|it| hidden(it.after()) > hidden(it.before())) {
+        if adds_hidden_key(patch) {
             return refuse("that run's patch adds a key, which its trace does not hold");
         }
         Ok(patch.clone())
@@ -167,6 +164,14 @@ impl Recording {
     }
 }
 
-fn unreadable(path: &Path, error: &io::Error) -> Error {
+/// Whether a patch from a trace would write the mark of a hidden key where the key belongs.
+pub(crate) fn adds_hidden_key(patch: &Patch) -> bool {
+    let hidden = |bytes: Option<&[u8]>| {
+        String::from_utf8_lossy(bytes.unwrap_or_default()).matches(Trace::HIDDEN).count()
+    };
+    patch.files().iter().any(|it| hidden(it.after()) > hidden(it.before()))
+}
+
+pub(crate) fn unreadable(path: &Path, error: &io::Error) -> Error {
     Error::Recording(format!("cannot use the trace `{}`: {error}", path.display()))
 }

@@ -183,7 +183,11 @@ impl Setup {
 
     /// The settings as a trace holds them.
     pub(crate) fn recorded(&self) -> Result<Value, Error> {
-        Ok(json!({"toml": self.home.trust()?.record(&self.settings)?, "model": self.main_model}))
+        self.recorded_as(&self.settings, &self.main_model)
+    }
+
+    pub(crate) fn recorded_as(&self, settings: &Settings, main: &str) -> Result<Value, Error> {
+        Ok(json!({"toml": self.home.trust()?.record(settings)?, "model": main}))
     }
 
     async fn usual_check(&self) -> Option<String> {

@@ -34,6 +34,9 @@ macro_rules! prompts {
 
 prompts! {
     Angles = "angles.md",
+    Chat = "chat.md",
+    ChatMessage = "chat_message.md",
+    ChatNotDone = "chat_not_done.md",
     Checker = "checker.md",
     CheckerAgain = "checker_again.md",
     CheckerTask = "checker_task.md",

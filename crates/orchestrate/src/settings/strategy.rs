@@ -173,7 +173,7 @@ impl Settings {
         self.roles.checker.as_deref().unwrap_or(models.main())
     }
 
-    fn team(&self, main: &str, models: &Models) -> Result<Team, Error> {
+    pub(crate) fn team(&self, main: &str, models: &Models) -> Result<Team, Error> {
         let with_tools = |name: &str| match models.is_embedded(name) {
             true => Err(Error::NeedsTools),
             false => models.chat(name),

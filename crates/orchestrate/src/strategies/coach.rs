@@ -24,14 +24,14 @@ const REMOVALS_AT_ONCE: usize = 3;
 
 /// Clones share the memory of what has been said.
 #[derive(Clone)]
-pub(super) struct Coach {
+pub(crate) struct Coach {
     job: Job,
     reflexes: Reflexes,
     given: Arc<Mutex<BTreeSet<String>>>,
 }
 
 impl Coach {
-    pub(super) fn new(job: &Job, reflexes: &Reflexes) -> Self {
+    pub(crate) fn new(job: &Job, reflexes: &Reflexes) -> Self {
         Self { job: job.clone(), reflexes: reflexes.clone(), given: Arc::default() }
     }
 

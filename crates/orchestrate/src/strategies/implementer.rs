@@ -160,8 +160,7 @@ impl Implementer {
         mut assessment: Assessment,
         with_failure: bool,
     ) -> Option<String> {
-        let is_same = |a: &Hit, b: &Hit| (&a.kind, &a.path, &a.name) == (&b.kind, &b.path, &b.name);
-        assessment.hits.retain(|hit| !self.told.iter().any(|told| is_same(hit, told)));
+        assessment.hits.retain(|hit| !self.told.iter().any(|told| is_same_hit(hit, told)));
         let objections = assessment.objections().unwrap_or_default();
         let failure = assessment.feedback.filter(|_| with_failure).unwrap_or_default();
         self.told.extend(assessment.hits);
@@ -187,6 +186,11 @@ impl Implementer {
         }
         Ok(conclusion)
     }
+}
+
+/// Whether two hits are one fault, though its line may have moved.
+pub(crate) fn is_same_hit(one: &Hit, other: &Hit) -> bool {
+    (&one.kind, &one.path, &one.name) == (&other.kind, &other.path, &other.name)
 }
 
 /// Has a new implementer act on `note`, which is about the present tree.

@@ -17,8 +17,10 @@ use std::cmp::Reverse;
 
 use jig_verify::{Assessment, Verdict};
 
+pub(crate) use coach::Coach;
 pub use deep::Deep;
 pub use direct::Direct;
+pub(crate) use implementer::is_same_hit;
 pub use planned::Planned;
 pub use team::{Seat, Team, UnknownSeat};
 pub use vague::vague_goal;

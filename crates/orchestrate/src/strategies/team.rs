@@ -92,7 +92,7 @@ pub struct Team {
     model: Arc<dyn Model>,
     seats: Vec<(Seat, Arc<dyn Model>)>,
     prompts: Prompts,
-    pub(super) reflexes: Reflexes,
+    pub(crate) reflexes: Reflexes,
     pub(super) asks_for_test: bool,
     context_tokens: usize,
     max_output_tokens: Option<u32>,
@@ -152,7 +152,7 @@ impl Team {
         Self { max_output_tokens, ..self }
     }
 
-    pub(super) fn model(&self, seat: Seat) -> &Arc<dyn Model> {
+    pub(crate) fn model(&self, seat: Seat) -> &Arc<dyn Model> {
         self.seats.iter().rfind(|it| it.0 == seat).map_or(&self.model, |it| &it.1)
     }
 
@@ -163,13 +163,13 @@ impl Team {
     }
 
     /// However small the window, the code leaves most of it to work in.
-    pub(super) fn code_tokens(&self, seat: Seat) -> usize {
+    pub(crate) fn code_tokens(&self, seat: Seat) -> usize {
         let windows =
             self.models(seat).into_iter().filter_map(|it| it.capabilities().context_tokens);
         windows.map(|window| window as usize * 2 / 5).fold(self.context_tokens, usize::min)
     }
 
-    pub(super) fn say(&self, prompt: Prompt, values: &[(&str, &str)]) -> String {
+    pub(crate) fn say(&self, prompt: Prompt, values: &[(&str, &str)]) -> String {
         self.prompts.render(prompt, values)
     }
 
@@ -186,7 +186,7 @@ impl Team {
         self.agent_with(job, name, model, tools, instructions)
     }
 
-    pub(super) fn agent_with(
+    pub(crate) fn agent_with(
         &self,
         job: &Job,
         name: &str,

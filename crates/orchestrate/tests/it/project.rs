@@ -30,6 +30,10 @@ impl Project {
         Self { files: files.to_owned(), origin, home }
     }
 
+    pub(crate) fn path(&self) -> &Path {
+        self.origin.path()
+    }
+
     pub(crate) fn scratch(&self) -> Scratch {
         Scratch::create(self.origin.path(), self.home.path()).unwrap()
     }

@@ -215,6 +215,10 @@ impl Models {
         Ok(Arc::new(Retry::new(model).backoff(self.backoff())))
     }
 
+    pub(crate) fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
     fn stack(&self, name: &str) -> Result<impl Model + use<>, Error> {
         let settings = &self.settings.model;
         let fallbacks = settings.fallbacks.iter().map(String::as_str).filter(|_| name == self.main);

@@ -1,0 +1,126 @@
+//! The pending patch between turns: applying, dropping and undoing it, and keeping up with the user.
+
+use std::sync::Arc;
+
+use jig_sandbox::{Patch, Snapshot};
+
+use super::event::files;
+use super::{Chat, ChatEvent, Undone};
+use crate::recording::adds_hidden_key;
+use crate::{Error, Event};
+
+impl Chat {
+    /// Writes the pending patch to the project, and returns it. The chat goes on from there.
+    ///
+    /// Nothing is written if one of its files has changed meanwhile. [`refresh`](Self::refresh)
+    /// then gives a patch that fits.
+    pub fn apply(&mut self) -> Result<Patch, Error> {
+        let patch = self.pending("apply")?;
+        self.write(&patch)?;
+        self.emit(ChatEvent::Applied { files: files(&patch) });
+        Ok(patch)
+    }
+
+    /// Drops the pending patch, and returns it.
+    pub fn discard(&mut self) -> Result<Patch, Error> {
+        let patch = self.pending("discard")?;
+        self.emit(ChatEvent::Discarded { files: files(&patch) });
+        Ok(patch)
+    }
+
+    /// Takes back the latest of the turns that changed something, the applies and the discards.
+    ///
+    /// An apply is undone in the project itself, and only if its files are still as it left them.
+    pub async fn undo(&mut self) -> Result<Undone, Error> {
+        self.begin();
+        let step = self.state().steps.last().cloned();
+        let step = step.ok_or_else(|| Error::Chat("there is nothing to undo".into()))?;
+        let now = self.catch_up().await?;
+        let pending = match step.kind {
+            Undone::Turn => self.with_merged(&now, &step.changes.reversed())?,
+            Undone::Discard => self.with_merged(&now, &step.changes)?,
+            Undone::Apply => {
+                self.write(&step.changes.reversed()).map_err(|error| match error {
+                    Error::Sandbox(jig_sandbox::Error::Conflict { paths }) => {
+                        let paths: Vec<_> = paths.iter().map(|it| it.to_string_lossy()).collect();
+                        Error::Chat(format!(
+                            "the apply was not undone, because these files have changed since: {}",
+                            paths.join(", ")
+                        ))
+                    }
+                    other => other,
+                })?;
+                step.changes.then(self.state().patch())
+            }
+        };
+        self.emit(ChatEvent::Undone { what: step.kind, files: files(&step.changes), pending });
+        Ok(step.kind)
+    }
+
+    /// Takes in what the user has changed in the project, as each turn does at its start.
+    ///
+    /// The pending patch is merged with their edits. Where both changed the same lines, their file
+    /// stands, and the chat's change to it is [set aside](ChatEvent::Refreshed).
+    pub async fn refresh(&mut self) -> Result<(), Error> {
+        self.begin();
+        self.catch_up().await.map(drop)
+    }
+
+    /// Makes the scratch tree the project as it is now with the pending patch, and returns that.
+    pub(super) async fn catch_up(&mut self) -> Result<Snapshot, Error> {
+        let old = Arc::clone(&self.scratch);
+        let renewed = tokio::task::spawn_blocking(move || old.renewed()).await;
+        let renewed = renewed.map_err(|error| Error::Chat(error.to_string()))??;
+        // The old copy is worth keeping for its build caches.
+        if renewed.original() != self.scratch.original() {
+            self.scratch = Arc::new(renewed);
+        }
+
+        let (project, patch) = (self.scratch.original(), self.state().patch().clone());
+        let (now, set_aside) = project.merged(&patch)?;
+        self.scratch.restore(&now)?;
+        let pending = self.scratch.patch_between(&project, &now)?;
+        let known = self.project.as_ref().unwrap_or(&project);
+        let edited = files(&self.scratch.patch_between(known, &project)?);
+        self.project = Some(project);
+
+        let judged = self.state().assessed.as_ref().map(|(tree, _)| tree.clone());
+        let is_stale = judged.is_some_and(|tree| tree != now.fingerprint());
+        if is_stale || pending != patch || !edited.is_empty() {
+            let set_aside_diff = set_aside.to_string();
+            self.emit(ChatEvent::Refreshed { edited, set_aside, set_aside_diff, pending });
+        }
+        Ok(now)
+    }
+
+    fn pending(&mut self, action: &str) -> Result<Patch, Error> {
+        self.begin();
+        let patch = Some(self.state().patch().clone()).filter(|patch| !patch.is_empty());
+        patch.ok_or_else(|| Error::Chat(format!("there is no change to {action}")))
+    }
+
+    /// The only write to the project.
+    fn write(&mut self, patch: &Patch) -> Result<(), Error> {
+        if adds_hidden_key(patch) {
+            let why =
+                "nothing was written: the change adds a key, which the chat's trace does not hold";
+            return Err(Error::Chat(why.into()));
+        }
+        patch.apply(self.scratch.origin())?;
+        // So that this write is not taken for the user's.
+        self.project = self.project.take().and_then(|it| Some(it.merged(patch).ok()?.0));
+        Ok(())
+    }
+
+    /// The pending patch, once `changes` are made to the tree `now`.
+    fn with_merged(&self, now: &Snapshot, changes: &Patch) -> Result<Patch, Error> {
+        let (merged, left_out) = now.merged(changes)?;
+        if !left_out.is_empty() {
+            let files = files(&left_out).join(", ");
+            let message =
+                format!("left as they are, since you have edited the same lines: {files}");
+            self.emit(Event::Warned { message });
+        }
+        Ok(self.scratch.patch_between(&self.scratch.original(), &merged)?)
+    }
+}

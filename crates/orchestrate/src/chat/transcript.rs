@@ -1,0 +1,229 @@
+//! A chat's whole state, which its events alone decide. So a resumed chat is the one that was left.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use jig_agent::{Author, Conversation, EventKind, Trace};
+use jig_llm::{Role, Usage};
+use jig_sandbox::Patch;
+use jig_verify::Assessment;
+use serde_json::Value;
+
+use super::{AGENT, ChatEvent, Mode, Undone, VERSION, news};
+use crate::recording::unreadable;
+use crate::{Error, Event};
+
+const TITLE_CHARACTERS: usize = 80;
+
+/// Where a [`Chat`](crate::Chat) stands. Reading one from a trace needs no model and no copy.
+#[derive(Clone, Debug, Default)]
+pub struct Transcript {
+    root: PathBuf,
+    title: String,
+    model: String,
+    settings: Value,
+    mode: Mode,
+    turns: usize,
+    usage: Usage,
+    patch: Patch,
+    /// With the fingerprint of the tree that was judged.
+    pub(super) assessed: Option<(String, Assessment)>,
+    pub(super) conversation: Conversation,
+    /// What the model has yet to be told.
+    pub(super) news: Vec<String>,
+    /// What the user has asked for in the turns that made the pending patch.
+    pub(super) requests: Vec<String>,
+    /// What can be undone, the latest last.
+    pub(super) steps: Vec<Step>,
+    pub(super) turn: Option<OpenTurn>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Step {
+    pub(super) kind: Undone,
+    pub(super) changes: Patch,
+    /// The start of the user's message, if this is a turn.
+    pub(super) title: String,
+    /// The transcript's requests before this step.
+    requests: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct OpenTurn {
+    pub(super) said: String,
+    pub(super) was_heard: bool,
+    pub(super) changes: Patch,
+    pub(super) usage: Usage,
+}
+
+impl Transcript {
+    /// Reads the trace of a chat, even one that is going on.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path.as_ref();
+        Trace::read(path).and_then(Self::of).map_err(|error| unreadable(path, &error))
+    }
+
+    /// Reads the trace of a chat, and locks it to go on writing it.
+    pub fn reopen(path: impl AsRef<Path>) -> Result<(Self, Trace), Error> {
+        let path = path.as_ref();
+        let reopened = Trace::reopen(path).and_then(|(trace, entries)| {
+            Ok((Self::of(entries.into_iter().map(|entry| entry.event).collect())?, trace))
+        });
+        reopened.map_err(|error| unreadable(path, &error))
+    }
+
+    fn of(events: Vec<Event>) -> io::Result<Self> {
+        let version = |event: &Event| match event {
+            Event::Chat(ChatEvent::Opened { version, .. }) => Some(*version),
+            _ => None,
+        };
+        if events.first().is_some_and(|first| version(first).is_none()) {
+            return Err(io::Error::other("it is not the trace of a chat"));
+        }
+        if let Some(other) = events.iter().filter_map(version).find(|it| *it != VERSION) {
+            let why = format!("the chat has version {other}, and only {VERSION} can be read");
+            return Err(io::Error::other(why));
+        }
+        let mut transcript = Self::default();
+        events.iter().for_each(|event| transcript.add(event));
+        Ok(transcript)
+    }
+
+    /// The project's folder.
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// The start of the user's first message.
+    pub fn title(&self) -> &str {
+        &self.title
+    }
+
+    /// The name of the model that answers.
+    pub fn model(&self) -> &str {
+        &self.model
+    }
+
+    /// The caller's settings, as they last were.
+    pub fn settings(&self) -> &Value {
+        &self.settings
+    }
+
+    /// The mode of the last turn.
+    pub fn mode(&self) -> Mode {
+        self.mode
+    }
+
+    /// How many messages the user has sent.
+    pub fn turns(&self) -> usize {
+        self.turns
+    }
+
+    /// What all the turns have taken.
+    pub fn usage(&self) -> Usage {
+        let mut usage = self.usage;
+        self.turn.iter().for_each(|turn| usage += turn.usage);
+        usage
+    }
+
+    /// The changes that have not been applied.
+    pub fn patch(&self) -> &Patch {
+        &self.patch
+    }
+
+    /// What the checks say of that patch, unless it or the project has changed since they ran.
+    pub fn assessment(&self) -> Option<&Assessment> {
+        self.assessed.as_ref().map(|(_, assessment)| assessment)
+    }
+
+    /// Whether there is something for [`Chat::undo`](crate::Chat::undo) to take back.
+    pub fn can_undo(&self) -> bool {
+        !self.steps.is_empty()
+    }
+
+    pub(super) fn add(&mut self, event: &Event) {
+        match event {
+            Event::Chat(event) => {
+                self.news.extend(news::of(event, self));
+                self.add_own(event);
+            }
+            Event::Agent(event) if event.agent == AGENT => self.add_step(&event.kind),
+            Event::Assessed { tree, assessment } => {
+                self.assessed = Some((tree.clone(), assessment.clone()));
+            }
+            _ => {}
+        }
+    }
+
+    fn add_step(&mut self, event: &EventKind) {
+        self.conversation.add(event);
+        let Some(turn) = &mut self.turn else { return };
+        match event {
+            EventKind::Prompted { message, by: Author::Caller } if message.role == Role::User => {
+                turn.was_heard = true;
+                self.news.clear();
+            }
+            EventKind::Replied { reply, .. } => turn.usage += reply.usage,
+            _ => {}
+        }
+    }
+
+    fn add_own(&mut self, event: &ChatEvent) {
+        match event {
+            ChatEvent::Opened { root, model, settings, .. } => {
+                (self.root, self.model) = (root.into(), model.clone());
+                self.settings = settings.clone();
+            }
+            ChatEvent::Switched { model, settings } => {
+                self.model.clone_from(model);
+                if !settings.is_null() {
+                    self.settings = settings.clone();
+                }
+            }
+            ChatEvent::Said { text, mode } => {
+                if self.turns == 0 {
+                    self.title = title(text);
+                }
+                (self.mode, self.turns) = (*mode, self.turns + 1);
+                self.turn = Some(OpenTurn { said: text.clone(), ..OpenTurn::default() });
+            }
+            ChatEvent::Changed { changes } => {
+                self.turn.iter_mut().for_each(|turn| turn.changes = turn.changes.then(changes));
+                self.set_patch(self.patch.then(changes));
+            }
+            ChatEvent::TurnEnded { usage, .. } => {
+                self.usage += *usage;
+                if let Some(turn) = self.turn.take().filter(|turn| !turn.changes.is_empty()) {
+                    let (title, requests) = (title(&turn.said), self.requests.clone());
+                    let changes = turn.changes;
+                    self.steps.push(Step { kind: Undone::Turn, changes, title, requests });
+                    self.requests.push(turn.said);
+                }
+            }
+            ChatEvent::Refreshed { pending, .. } => self.set_patch(pending.clone()),
+            ChatEvent::Applied { .. } => self.clear_patch(Undone::Apply),
+            ChatEvent::Discarded { .. } => self.clear_patch(Undone::Discard),
+            ChatEvent::Undone { pending, .. } => {
+                self.requests = self.steps.pop().map(|step| step.requests).unwrap_or_default();
+                self.set_patch(pending.clone());
+            }
+            ChatEvent::RolledBack { .. } => {}
+        }
+    }
+
+    fn clear_patch(&mut self, kind: Undone) {
+        let (changes, requests) = (self.patch.clone(), std::mem::take(&mut self.requests));
+        self.steps.push(Step { kind, changes, title: String::new(), requests });
+        self.set_patch(Patch::default());
+    }
+
+    fn set_patch(&mut self, patch: Patch) {
+        (self.patch, self.assessed) = (patch, None);
+    }
+}
+
+fn title(message: &str) -> String {
+    let mut characters = message.trim().lines().next().unwrap_or_default().chars();
+    let start: String = characters.by_ref().take(TITLE_CHARACTERS).collect();
+    if characters.next().is_some() { start + "…" } else { start }
+}
