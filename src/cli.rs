@@ -13,6 +13,7 @@ use crate::review::ReviewArguments;
 use crate::run::RunArguments;
 use crate::skills::SkillsArguments;
 use crate::trace::TraceArguments;
+use crate::ui::UiArguments;
 
 /// A coding agent for cheap models: a goal and a repository in, a verified patch out.
 #[derive(Debug, Parser)]
@@ -32,6 +33,8 @@ pub(crate) enum Command {
     Run(Box<RunArguments>),
     /// Make one model call
     Ask(Box<AskArguments>),
+    /// Open a local web page to start, watch and apply runs and chats
+    Ui(Box<UiArguments>),
     /// Apply the edits in a model's reply: all of them, or none
     Apply(ApplyArguments),
     /// Find the code that a task needs, and fit it to a budget

@@ -16,6 +16,7 @@ mod run;
 mod skills;
 mod terminal;
 mod trace;
+mod ui;
 
 use std::process::ExitCode;
 
@@ -43,6 +44,7 @@ fn execute(command: Command, terminal: &Terminal) -> Result<ExitCode, Failure> {
     match command {
         Command::Run(arguments) => block_on(run::run(*arguments, terminal)),
         Command::Ask(arguments) => block_on(ask::ask(*arguments, terminal)),
+        Command::Ui(arguments) => block_on(ui::ui(*arguments, terminal)),
         Command::Apply(arguments) => apply::apply(arguments, terminal),
         Command::Context(arguments) => context::context(arguments, terminal),
         Command::Eval(arguments) => block_on(eval::eval(*arguments, terminal)),

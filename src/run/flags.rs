@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use clap::builder::{NonEmptyStringValueParser, PossibleValue, PossibleValuesParser};
-use jig_orchestrate::settings::{Error, Layers};
+use jig_orchestrate::settings::{Error, Layers, StrategyName};
 
 use crate::config::{Flags, SetIfGiven};
 use crate::models::ModelArguments;
@@ -207,12 +207,7 @@ impl Flags for LimitFlags {
 }
 
 fn strategies() -> PossibleValuesParser {
-    described([
-        ("direct", "One model works with tools; failing checks go back to it"),
-        ("planned", "A planner, then an implementer and a reviewer in rounds"),
-        ("deep", "Parallel plans, merged, done step by step and self-verified"),
-        ("pinpoint", "Jig searches for a small edit that makes a failing test pass"),
-    ])
+    StrategyName::ALL.iter().map(|it| PossibleValue::new(it.as_str()).help(it.description())).into()
 }
 
 fn sandboxes() -> PossibleValuesParser {

@@ -18,3 +18,4 @@ mod resume;
 mod review;
 mod run;
 mod skills;
+mod ui;

@@ -161,7 +161,7 @@ impl Layers {
         source.anchor_paths(folder, self.home.as_deref());
         let mut layer = source.table.clone();
         secrets::restore(&mut layer, &self.table);
-        let provider = |table| tree::get(table, "model.name")?.as_str().map(provider_of);
+        let provider = |table| tree::get(table, "model.name")?.as_str().map(endpoint_owner);
         if provider(&layer).zip(provider(&self.table)).is_some_and(|(new, old)| new != old) {
             for key in ENDPOINT {
                 tree::remove(&mut self.table, &format!("model.{key}"));
@@ -174,6 +174,11 @@ impl Layers {
         })?;
         Ok(self)
     }
+}
+
+/// In a council, the endpoint is that of the `custom` members.
+fn endpoint_owner(model: &str) -> &str {
+    if model == super::COUNCIL { "custom" } else { provider_of(model) }
 }
 
 fn is_unconfined(table: &Table) -> bool {

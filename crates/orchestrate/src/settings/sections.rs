@@ -159,6 +159,31 @@ pub enum StrategyName {
     Pinpoint,
 }
 
+impl StrategyName {
+    /// Each of them.
+    pub const ALL: &[Self] = &[Self::Direct, Self::Planned, Self::Deep, Self::Pinpoint];
+
+    /// What it does, in a line.
+    pub fn description(self) -> &'static str {
+        match self {
+            Self::Direct => "One model works with tools; failing checks go back to it",
+            Self::Planned => "A planner, then an implementer and a reviewer in rounds",
+            Self::Deep => "Parallel plans, merged, done step by step and self-verified",
+            Self::Pinpoint => "Jig searches for a small edit that makes a failing test pass",
+        }
+    }
+
+    /// Its name in settings.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Direct => "direct",
+            Self::Planned => "planned",
+            Self::Deep => "deep",
+            Self::Pinpoint => "pinpoint",
+        }
+    }
+}
+
 impl std::fmt::Display for StrategyName {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         self.serialize(f)

@@ -1,0 +1,116 @@
+#![cfg(unix)]
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::{TcpListener, TcpStream};
+use std::process::{Child, Command, Stdio};
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use crate::fixture::{CHECK, Fixture, Server, call, edit, parsed};
+
+struct Ui {
+    child: Child,
+    address: String,
+    token: String,
+}
+
+impl Ui {
+    fn start(fixture: &Fixture, flags: &[&str]) -> Self {
+        let mut command = fixture.jig(&[&["ui"], flags].concat());
+        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let url = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        let (address, token) = url.strip_prefix("http://").unwrap().split_once("/#token=").unwrap();
+        Self { child, address: address.into(), token: token.into() }
+    }
+
+    fn ask(&self, request: &str, body: Value) -> Value {
+        let (Self { address, token, .. }, body) = (self, body.to_string());
+        let (mut socket, mut answer) = (TcpStream::connect(address).unwrap(), String::new());
+        let head =
+            format!("{request} HTTP/1.0\r\nhost: {address}\r\nauthorization: Bearer {token}");
+        let content = format!("content-type: application/json\r\ncontent-length: {}", body.len());
+        socket.write_all(format!("{head}\r\n{content}\r\n\r\n{body}").as_bytes()).unwrap();
+        socket.read_to_string(&mut answer).unwrap();
+        assert!(answer.starts_with("HTTP/1.0 200"), "{answer}");
+        serde_json::from_str(answer.split_once("\r\n\r\n").unwrap().1).unwrap()
+    }
+}
+
+impl Drop for Ui {
+    fn drop(&mut self) {
+        let _ = self.child.kill().and_then(|()| self.child.wait());
+    }
+}
+
+#[test]
+fn a_key_from_the_page_serves_the_command_whose_run_the_page_then_applies() {
+    let (fixture, server) = (Fixture::new(), Server::start([edit("rate=3")]));
+    let ui = Ui::start(&fixture, &[]);
+    ui.ask("PUT /api/keys/custom", json!({"key": "sk-from-the-page"}));
+    let (code, ..) = parsed(fixture.run(&server, &["--check", CHECK]).output().unwrap());
+    assert_eq!(code, 0);
+    assert!(server.heads()[0].contains("Bearer sk-from-the-page"));
+
+    let mut overridden =
+        fixture.jig(&["ask", "--model", "custom/m", "--base-url", &server.url, "Hi"]);
+    overridden.env("JIG_API_KEY", "sk-from-a-variable").output().unwrap();
+    assert!(server.heads().last().unwrap().contains("Bearer sk-from-a-variable"));
+
+    let listed = ui.ask("GET /api/sessions", json!({}));
+    ui.ask(
+        &format!("POST /api/sessions/{}/apply", listed["sessions"][0]["id"].as_str().unwrap()),
+        json!({}),
+    );
+    assert_eq!(fixture.fees(), "rate=3\n");
+}
+
+#[test]
+fn ctrl_c_ends_a_runs_command_and_keeps_its_work() {
+    let fixture = Fixture::new();
+    let pid_file = fixture.home.path().join("pid");
+    let script = format!("echo $$ > {0}.new; mv {0}.new {0}; exec sleep 600", pid_file.display());
+    std::fs::write(fixture.project.path().join("wait.sh"), script).unwrap();
+    let server =
+        Server::start([edit("rate=3"), call("run_command", json!({"command": "sh wait.sh"}))]);
+    let model = ["--model", "custom/m", "--base-url", &server.url, "--check", CHECK];
+    let mut ui = Ui::start(
+        &fixture,
+        &[&model[..], &["--sandbox", "none", "--allow-command", "sh"]].concat(),
+    );
+    ui.ask("POST /api/sessions", json!({"kind": "run", "goal": "Raise the rate to 3"}));
+    let read_pid = |_| {
+        std::thread::sleep(Duration::from_millis(20));
+        std::fs::read_to_string(&pid_file).ok()
+    };
+    let pid = (0..6_000).find_map(read_pid).unwrap();
+    let signal = |name: &str, pid: &str| {
+        Command::new("kill").args([name, pid.trim()]).output().unwrap().status.success()
+    };
+    assert!(signal("-0", &pid) && signal("-INT", &ui.child.id().to_string()));
+
+    assert!(ui.child.wait().unwrap().success());
+    assert!(!signal("-0", &pid));
+    assert_eq!(fixture.scratch_trees(), Vec::<std::path::PathBuf>::new());
+    let said = std::io::read_to_string(ui.child.stderr.take().unwrap()).unwrap();
+    assert!(!said.contains(&ui.token), "{said}");
+    let (_, shown, _) = parsed(fixture.jig(&["trace", "show", "--json"]).output().unwrap());
+    assert_eq!(shown["status"], "stopped");
+    assert!(shown["patch"].as_str().unwrap().contains("+rate=3"));
+}
+
+#[test]
+fn what_cannot_be_served_is_bad_usage() {
+    let (fixture, taken) = (Fixture::new(), TcpListener::bind("127.0.0.1:0").unwrap());
+    let port = taken.local_addr().unwrap().port().to_string();
+    let cases = [
+        (["--port", &port], "is in use"),
+        (["--root", "nowhere"], "does not exist"),
+        (["--attempts", "0"], "expected 1 to 20"),
+        (["--record", "file"], "holds one run"),
+    ];
+    for (flags, words) in cases {
+        let (code, _, said) = parsed(fixture.jig(&["ui", "--json"]).args(flags).output().unwrap());
+        assert!(code == 2 && said.contains(words), "{flags:?}: {said}");
+    }
+}
