@@ -19,8 +19,9 @@ pub struct Keys {
 }
 
 impl Keys {
-    /// The file's name, beside `config.toml`.
-    pub const FILE: &str = "keys.toml";
+    /// The file's name, beside `config.toml`. It is one that the file tools [know for a
+    /// secret's](jig_files::is_secret), wherever their root is.
+    pub const FILE: &str = "credentials.toml";
 
     /// Reads `file`, which need not exist.
     pub fn open(file: impl Into<PathBuf>) -> Result<Self, Error> {

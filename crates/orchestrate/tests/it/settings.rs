@@ -83,6 +83,15 @@ fn a_mistake_is_named_with_its_place_and_what_was_meant() {
     assert!(error.unwrap_err().to_string().starts_with("JIG_MAX_COST: invalid type"));
 }
 
+#[test]
+fn only_a_custom_endpoint_is_kept_for_a_council() {
+    for (first, is_kept) in [("custom/a", true), ("groq/a", false)] {
+        let file = format!("model = {{ name = '{first}', base_url = 'http://localhost:1' }}");
+        let layers = Layers::new().text("file", &file).unwrap().set("model.name", "council");
+        assert_eq!(layers.unwrap().settings().unwrap().model.base_url.is_some(), is_kept);
+    }
+}
+
 const EVERYTHING: &str = r#"
 [model]
 name = "acme/coder"

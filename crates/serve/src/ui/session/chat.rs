@@ -107,7 +107,10 @@ pub(in crate::ui) fn act(
     // No model will be asked, so a key that is gone must not keep the user from their patch.
     let models = match usable_models(app, &settings, live) {
         Ok(models) => models,
-        Err(_) => Models::absent(&settings, settings.model.name.as_deref().unwrap_or("none")),
+        Err(_) => {
+            let transcript = Transcript::read(stored.folder.trace()).unwrap_or_default();
+            Models::absent(&settings, transcript.model())
+        }
     };
     let ((reply, acted), stop) = (oneshot::channel(), live.begin(None)?);
     desk.leave(Order { task: Task::Act(action, reply), models, settings, stop }, live)?;

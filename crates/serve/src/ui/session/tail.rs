@@ -4,6 +4,9 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Seek, SeekFrom};
 use std::path::Path;
 
+use jig_llm::Message;
+use jig_sandbox::Patch;
+use serde::Deserialize;
 use serde_json::Value;
 
 use crate::ui::markdown;
@@ -61,6 +64,12 @@ impl Tail {
 fn for_the_page(mut event: Value) -> Value {
     let prose = prose(&event);
     let Some(fields) = event.as_object_mut() else { return event };
+    // For people, as the command prints it: a legacy encoding is shown as text.
+    if fields.contains_key("patch")
+        && let Some(Ok(changes)) = fields.get("changes").map(Patch::deserialize)
+    {
+        fields.insert("patch".into(), format!("{changes:#}").into());
+    }
     fields.retain(|name, _| !BULK.contains(&name.as_str()));
     if let Some(Value::Object(follows)) = fields.get_mut("follows") {
         follows.remove("patch");
@@ -73,8 +82,8 @@ fn for_the_page(mut event: Value) -> Value {
 fn prose(event: &Value) -> Option<String> {
     let text = match event["event"].as_str()? {
         "replied" => {
-            let message = serde::Deserialize::deserialize(&event["reply"]["message"]).ok()?;
-            return Some(jig_llm::Message::text(&message).to_string());
+            let message = Message::deserialize(&event["reply"]["message"]).ok()?;
+            return Some(message.text());
         }
         "answered" if event["answer"]["from_tool"] == true => &event["answer"]["text"],
         "finished" => &event["summary"],

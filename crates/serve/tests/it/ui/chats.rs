@@ -53,6 +53,7 @@ async fn an_earlier_chat_is_applied_with_no_model_and_goes_on_with_its_history()
     assert_eq!(keyless.get("sessions").await["sessions"][0]["status"], "idle");
     keyless.post(&format!("{chat}/apply"), json!({})).await;
     assert_eq!(machine.fees(), "rate=3\n");
+    assert_eq!(keyless.settled(&chat).await.state["model"], Scripted::new().name());
     keyless.close().await;
 
     let model = Arc::new(Scripted::new().say("To 3."));

@@ -98,7 +98,7 @@ async fn a_confined_command_reads_neither_a_stored_key_nor_a_launch_file() {
     let waiting = machine.options().bind().await.unwrap();
     let launch = waiting.launch_file().unwrap();
     let jig = machine.path("jig").display().to_string();
-    let line = format!("cat {jig}/open.txt {jig}/config/keys.toml {}", launch.display());
+    let line = format!("cat {jig}/open.txt {jig}/config/credentials.toml {}", launch.display());
     let page = machine.serve(finish(edit(command(Scripted::new(), &line)))).await;
     page.send(Method::PUT, "keys/openai", json!({"key": "sk-0123456789"})).await;
 

@@ -66,6 +66,18 @@ async fn a_lost_connection_loses_no_event_and_no_question() {
     assert!(machine.path("yes").exists() && !machine.path("no").exists());
 }
 
+#[tokio::test]
+async fn a_legacy_encoding_is_shown_as_text_and_applied_as_it_was() {
+    let machine = Machine::new();
+    fs::write(machine.path("project/fees.ini"), b"; caf\xe9\nrate=2\n").unwrap();
+    let page = machine.serve(finish(edit(Scripted::new()))).await;
+    let run = page.run().await;
+    let shown = page.settled(&run).await.last("finished")["patch"].to_string();
+    assert!(shown.contains("; café"), "{shown}");
+    page.post(&format!("{run}/apply"), json!({})).await;
+    assert_eq!(fs::read(machine.path("project/fees.ini")).unwrap(), b"; caf\xe9\nrate=3\n");
+}
+
 /// Streams the start of its answer, and waits to be let on.
 struct Hesitant(Arc<Notify>, Scripted);
 

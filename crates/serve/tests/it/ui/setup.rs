@@ -30,11 +30,12 @@ async fn a_key_is_stored_privately_picks_the_model_and_never_comes_back() {
     );
     assert_eq!(project["model"], "deepseek");
     assert!(!format!("{keys}{project}").contains("01234"));
-    let file = machine.path("jig/config/keys.toml");
+    let file = machine.path("jig/config/credentials.toml");
     assert_eq!(
         fs::read_to_string(&file).unwrap(),
         format!("version = 1\n\n[keys]\ndeepseek = \"{KEY}\"\n")
     );
+    assert!(jig_files::is_secret(file.to_str().unwrap()));
     #[cfg(unix)]
     assert_eq!(std::os::unix::fs::MetadataExt::mode(&file.metadata().unwrap()) & 0o777, 0o600);
 
@@ -50,12 +51,12 @@ async fn a_file_of_keys_that_cannot_be_read_is_neither_quoted_nor_replaced() {
     for (text, words) in
         [("version = 2", "version 1, not 2"), ("openai = sk-0123456789", "mend it")]
     {
-        machine.write("jig/config/keys.toml", text);
+        machine.write("jig/config/credentials.toml", text);
         let (status, body) =
             page.send(Method::PUT, "keys/groq", json!({"key": "another-key"})).await;
         let message = body["error"]["message"].as_str().unwrap();
         assert!(status == 400 && message.contains(words) && !message.contains(KEY), "{message}");
-        assert_eq!(fs::read_to_string(machine.path("jig/config/keys.toml")).unwrap(), text);
+        assert_eq!(fs::read_to_string(machine.path("jig/config/credentials.toml")).unwrap(), text);
     }
 }
 
