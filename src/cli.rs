@@ -4,6 +4,7 @@ use clap::{Parser, Subcommand};
 
 use crate::apply::ApplyArguments;
 use crate::ask::AskArguments;
+use crate::chat::ChatArguments;
 use crate::config::ConfigArguments;
 use crate::context::ContextArguments;
 use crate::doctor::DoctorArguments;
@@ -31,6 +32,8 @@ pub(crate) enum Command {
     /// Work on a copy of a project until its checks pass, and offer the patch
     #[command(after_help = RUN_EXAMPLES)]
     Run(Box<RunArguments>),
+    /// Talk about a project, and change it turn by turn
+    Chat(Box<ChatArguments>),
     /// Make one model call
     Ask(Box<AskArguments>),
     /// Open a local web page to start, watch and apply runs and chats

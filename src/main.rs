@@ -2,6 +2,7 @@
 
 mod apply;
 mod ask;
+mod chat;
 mod cli;
 mod config;
 mod context;
@@ -43,6 +44,7 @@ fn main() -> ExitCode {
 fn execute(command: Command, terminal: &Terminal) -> Result<ExitCode, Failure> {
     match command {
         Command::Run(arguments) => block_on(run::run(*arguments, terminal)),
+        Command::Chat(arguments) => block_on(chat::chat(*arguments, terminal)),
         Command::Ask(arguments) => block_on(ask::ask(*arguments, terminal)),
         Command::Ui(arguments) => block_on(ui::ui(*arguments, terminal)),
         Command::Apply(arguments) => apply::apply(arguments, terminal),

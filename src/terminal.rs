@@ -83,7 +83,7 @@ impl Terminal {
         self.say_painted(&format!("{} {}", paint(RED.bold(), "error:"), paint(PLAIN, message)));
     }
 
-    fn say_painted(&self, line: &str) {
+    pub(crate) fn say_painted(&self, line: &str) {
         let _ = self.live.suspend(|| writeln!(anstream::stderr(), "{line}"));
     }
 
@@ -120,6 +120,10 @@ impl Terminal {
 
     /// Removes the spinner or bar.
     pub(crate) fn idle(&self) {
+        // Clearing again would take the cursor back over text that is being streamed.
+        if self.live.is_finished() {
+            return;
+        }
         self.live.disable_steady_tick();
         self.live.set_message("");
         self.live.finish_and_clear();
@@ -137,8 +141,9 @@ impl Terminal {
         loop {
             let choices = if default { "[Y/n]" } else { "[y/N]" };
             let _ = write!(anstream::stderr(), "{} {choices} ", paint(BOLD, question));
-            let typed = tokio::task::spawn_blocking(|| io::stdin().lines().next()?.ok()).await;
-            let Ok(Some(line)) = typed else { return Some(false) };
+            let unanswered = EndsLine;
+            let Some(line) = typed_line().await else { return Some(false) };
+            std::mem::forget(unanswered);
             match line.trim().to_lowercase().as_str() {
                 "" => return Some(default),
                 "y" | "yes" => return Some(true),
@@ -147,4 +152,34 @@ impl Terminal {
             }
         }
     }
+}
+
+/// Ends the line of a question that is given up, which no Enter has ended.
+struct EndsLine;
+
+impl Drop for EndsLine {
+    fn drop(&mut self) {
+        let _ = writeln!(io::stderr());
+    }
+}
+
+/// No thread is left reading when this is dropped: it would take the next line from a chat's prompt.
+#[cfg(unix)]
+async fn typed_line() -> Option<String> {
+    use rustix::event::{PollFd, PollFlags, Timespec, poll};
+
+    const PAUSE: Duration = Duration::from_millis(20);
+    let (stdin, mut line) = (io::stdin(), [0; 4096]);
+    let is_ready = || poll(&mut [PollFd::new(&stdin, PollFlags::IN)], Some(&Timespec::default()));
+    while matches!(is_ready(), Ok(0) | Err(rustix::io::Errno::INTR)) {
+        tokio::time::sleep(PAUSE).await;
+    }
+    // A terminal hands over one line at a time.
+    let length = rustix::io::read(&stdin, &mut line).ok().filter(|length| *length > 0)?;
+    Some(String::from_utf8_lossy(line.get(..length)?).into_owned())
+}
+
+#[cfg(not(unix))]
+async fn typed_line() -> Option<String> {
+    tokio::task::spawn_blocking(|| io::stdin().lines().next()?.ok()).await.ok()?
 }

@@ -14,6 +14,20 @@ const ROLES: [&str; 7] =
 
 #[derive(Debug, Args)]
 pub(crate) struct RunFlags {
+    #[command(flatten)]
+    checks: CheckFlags,
+    #[command(flatten)]
+    strategy: StrategyFlags,
+    #[command(flatten)]
+    pub(crate) model: ModelArguments,
+    #[command(flatten)]
+    permissions: PermissionFlags,
+    #[command(flatten)]
+    limits: LimitFlags,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct CheckFlags {
     /// A command that judges the work, run without a shell; may be repeated [default: the project's usual test command]
     #[arg(long = "check", value_name = "CMD")]
     checks: Vec<String>,
@@ -23,14 +37,6 @@ pub(crate) struct RunFlags {
     /// How long one run of a check may take [default: 600]
     #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u32).range(1..=86_400))]
     check_timeout: Option<u32>,
-    #[command(flatten)]
-    strategy: StrategyFlags,
-    #[command(flatten)]
-    pub(crate) model: ModelArguments,
-    #[command(flatten)]
-    permissions: PermissionFlags,
-    #[command(flatten)]
-    limits: LimitFlags,
 }
 
 #[derive(Debug, Args)]
@@ -79,7 +85,7 @@ struct StrategyFlags {
 
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Permissions")]
-struct PermissionFlags {
+pub(crate) struct PermissionFlags {
     /// How commands are confined [default: auto]
     #[arg(long, value_name = "KIND", value_parser = sandboxes())]
     sandbox: Option<String>,
@@ -111,7 +117,7 @@ struct PermissionFlags {
 
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Limits")]
-struct LimitFlags {
+pub(crate) struct LimitFlags {
     /// The most model calls [default: 40 for direct, 80 for planned, 150 for deep], or edits tried by pinpoint [default: 1500]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     max_steps: Option<u32>,
@@ -131,14 +137,19 @@ struct LimitFlags {
 
 impl Flags for RunFlags {
     fn lay_over(&self, layers: Layers) -> Result<Layers, Error> {
+        let groups: [&dyn Flags; 5] =
+            [&self.checks, &self.strategy, &self.model, &self.permissions, &self.limits];
+        groups.into_iter().try_fold(layers, |layers, group| group.lay_over(layers))
+    }
+}
+
+impl Flags for CheckFlags {
+    fn lay_over(&self, layers: Layers) -> Result<Layers, Error> {
         let has_checks = self.no_check || !self.checks.is_empty();
-        let layers = layers
+        layers
             .set_given("checks.commands", has_checks.then_some(&self.checks))?
             .set_given("checks.guess", self.no_check.then_some(false))?
-            .set_given("checks.timeout", self.check_timeout)?;
-        let groups: [&dyn Flags; 4] =
-            [&self.strategy, &self.model, &self.permissions, &self.limits];
-        groups.into_iter().try_fold(layers, |layers, group| group.lay_over(layers))
+            .set_given("checks.timeout", self.check_timeout)
     }
 }
 

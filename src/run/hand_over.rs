@@ -8,7 +8,7 @@ use jig_orchestrate::{Error, Outcome};
 
 use super::{report, signals};
 use crate::failure::{Failure, NO};
-use crate::terminal::{DIM, GREEN, PLAIN, Terminal};
+use crate::terminal::{DIM, GREEN, Terminal};
 
 /// Whether a successful run's patch is written to the project.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -69,9 +69,6 @@ pub(super) async fn hand_over(
 async fn agrees_to_apply(terminal: &Terminal) -> bool {
     tokio::select! {
         answer = terminal.confirm("Apply this patch?", false) => answer == Some(true),
-        () = signals::received() => {
-            terminal.say(PLAIN, "");
-            false
-        }
+        () = signals::received() => false,
     }
 }

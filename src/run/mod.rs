@@ -1,9 +1,9 @@
 //! `jig run`.
 
 mod arguments;
-mod flags;
+pub(crate) mod flags;
 mod hand_over;
-mod plan;
+pub(crate) mod plan;
 pub(crate) mod progress;
 pub(crate) mod report;
 pub(crate) mod signals;

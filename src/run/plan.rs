@@ -11,7 +11,7 @@ use crate::terminal::{DIM, PLAIN, Terminal};
 const SMALL_MODEL_CAN: &str = "\
 So small a model can mend one wrong or missing line of Python or Rust that a failing test points to.
 It cannot follow your goal, add features, change several places or answer questions.";
-const HOW_TO_CONNECT: &str = "\
+pub(crate) const HOW_TO_CONNECT: &str = "\
 For that, set a key such as OPENROUTER_API_KEY, DEEPSEEK_API_KEY, OPENAI_API_KEY or ANTHROPIC_API_KEY,
 or name a local server, as in --model ollama/qwen3-coder.";
 

@@ -1,5 +1,6 @@
 //! A run's outcome, for people and for scripts.
 
+use jig_llm::Usage;
 use jig_orchestrate::home::Record;
 use jig_orchestrate::{Outcome, Status};
 use jig_verify::Assessment;
@@ -39,30 +40,39 @@ pub(super) fn for_scripts(
 }
 
 pub(super) fn warnings(outcome: &Outcome) -> Vec<String> {
-    let changed = outcome.assessment.iter().map(|it| &it.tests_changed).find(|it| !it.is_empty());
-    let about_tests = changed.map(|paths| {
+    let cautions = outcome.assessment.iter().flat_map(cautions);
+    cautions.chain(outcome.conclusion.warnings.iter().cloned()).collect()
+}
+
+/// What to know before trusting an assessment.
+pub(crate) fn cautions(assessment: &Assessment) -> Vec<String> {
+    let about_tests = Some(&assessment.tests_changed).filter(|it| !it.is_empty()).map(|paths| {
         format!(
             "THE PATCH CHANGES THE TESTS THAT JUDGE IT. Read these with care: {}",
             paths.join(", ")
         )
     });
-    let blocked = outcome.assessment.iter().flat_map(|it| &it.blocked);
-    about_tests.into_iter().chain(blocked.chain(&outcome.conclusion.warnings).cloned()).collect()
+    about_tests.into_iter().chain(assessment.blocked.iter().cloned()).collect()
+}
+
+/// A status and its evidence, as painted lines.
+pub(crate) fn verdict(status: Status, reason: &str, of: Option<&Assessment>) -> Vec<String> {
+    let colour = match status {
+        Status::Verified | Status::Answered => GREEN,
+        Status::Unverified | Status::Stopped => YELLOW,
+        Status::Failed => RED,
+    };
+    let line = format!("{}: {}", paint(colour.bold(), &status.to_string()), paint(PLAIN, reason));
+    [line].into_iter().chain(of.into_iter().flat_map(evidence)).collect()
 }
 
 pub(super) fn for_people(outcome: &Outcome, record: &Record) -> String {
     let mut paragraphs = vec![diff(&format!("{:#}", outcome.patch))];
     paragraphs.push(paint(PLAIN, outcome.conclusion.summary.trim()));
 
-    let colour = match outcome.status {
-        Status::Verified | Status::Answered => GREEN,
-        Status::Unverified | Status::Stopped => YELLOW,
-        Status::Failed => RED,
-    };
-    let status = paint(colour.bold(), &outcome.status.to_string());
-    let mut lines = vec![format!("{status}: {}", paint(PLAIN, &outcome.reason))];
-    lines.extend(outcome.assessment.iter().flat_map(evidence));
-    lines.push(paint(DIM, &spending(outcome)));
+    let mut lines = verdict(outcome.status, &outcome.reason, outcome.assessment.as_ref());
+    let seconds = outcome.duration.as_secs_f64();
+    lines.push(paint(DIM, &format!("{}, {seconds:.1} s", tokens(outcome.usage))));
     lines.push(paint(DIM, &format!("trace: {}", record.trace_file().display())));
     paragraphs.push(lines.join("\n"));
 
@@ -115,17 +125,15 @@ fn evidence(assessment: &Assessment) -> Vec<String> {
     rows
 }
 
-fn spending(outcome: &Outcome) -> String {
-    let usage = outcome.usage;
+pub(crate) fn tokens(usage: Usage) -> String {
     let cost = usage.cost.map(|dollars| format!(", ${dollars:.4}")).unwrap_or_default();
-    let seconds = outcome.duration.as_secs_f64();
     let bound = match (usage.is_partial, usage.is_estimate) {
         (true, _) => "at least ",
         (_, true) => "about ",
         _ => "",
     };
     format!(
-        "{bound}{} tokens in ({} cached), {} out{cost}, {seconds:.1} s",
+        "{bound}{} tokens in ({} cached), {} out{cost}",
         usage.input, usage.cached, usage.output
     )
 }

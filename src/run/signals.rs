@@ -19,23 +19,57 @@ pub(crate) fn interrupt(budget: Budget) {
 }
 
 /// Starts listening at once, and completes on the next signal.
-#[cfg(unix)]
 pub(crate) fn received() -> impl Future<Output = ()> + Send {
-    use std::task::Poll;
+    let mut listener = Listener::new();
+    async move { _ = listener.next().await }
+}
 
-    use tokio::signal::unix::{SignalKind, signal};
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Signal {
+    CtrlC,
+    /// SIGTERM or SIGHUP.
+    #[cfg(unix)]
+    End,
+}
 
-    let kinds = [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup()];
-    let mut signals: Vec<_> = kinds.into_iter().flat_map(signal).collect();
-    std::future::poll_fn(move |context| {
-        let arrived = signals.iter_mut().any(|signal| signal.poll_recv(context).is_ready());
-        if arrived { Poll::Ready(()) } else { Poll::Pending }
-    })
+pub(crate) struct Listener(#[cfg(unix)] Vec<(Signal, tokio::signal::unix::Signal)>);
+
+#[cfg(unix)]
+impl Listener {
+    pub(crate) fn new() -> Self {
+        use tokio::signal::unix::{SignalKind, signal};
+
+        let kinds = [
+            (Signal::End, SignalKind::terminate()),
+            (Signal::End, SignalKind::hangup()),
+            (Signal::CtrlC, SignalKind::interrupt()),
+        ];
+        Self(kinds.into_iter().filter_map(|(it, kind)| Some((it, signal(kind).ok()?))).collect())
+    }
+
+    pub(crate) async fn next(&mut self) -> Signal {
+        use std::task::Poll;
+
+        std::future::poll_fn(|context| {
+            let mut streams = self.0.iter_mut();
+            let arrived =
+                streams.find_map(|(it, of)| of.poll_recv(context).is_ready().then_some(*it));
+            arrived.map_or(Poll::Pending, Poll::Ready)
+        })
+        .await
+    }
 }
 
 #[cfg(not(unix))]
-pub(crate) async fn received() {
-    if tokio::signal::ctrl_c().await.is_err() {
-        std::future::pending::<()>().await;
+impl Listener {
+    pub(crate) fn new() -> Self {
+        Self()
+    }
+
+    pub(crate) async fn next(&mut self) -> Signal {
+        if tokio::signal::ctrl_c().await.is_err() {
+            std::future::pending::<()>().await;
+        }
+        Signal::CtrlC
     }
 }

@@ -4,6 +4,8 @@
 
 mod apply;
 mod ask;
+mod chat;
+mod chat_terminal;
 mod config;
 mod context;
 mod council;

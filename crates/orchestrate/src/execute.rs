@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use jig_llm::{ErrorKind, Usage};
 use jig_sandbox::Patch;
-use jig_verify::{Assessment, Intent, Verdict, Verifier};
+use jig_verify::{Assessment, Intent, Verifier};
 
 use crate::job::{Shared, lock};
 use crate::journal::Journal;
@@ -237,11 +237,9 @@ impl Ending {
             (Ok(Conclusion { stop: Some(stop), .. }), _) => {
                 return (Status::Stopped, stop.to_string());
             }
-            (Ok(_), Some(assessment)) if !patch.is_empty() => match assessment.verdict {
-                Verdict::Verified => (Status::Verified, assessment.reason.as_str()),
-                Verdict::Unverified => (Status::Unverified, assessment.reason.as_str()),
-                Verdict::Failed => (Status::Failed, assessment.reason.as_str()),
-            },
+            (Ok(_), Some(assessment)) if !patch.is_empty() => {
+                (assessment.verdict.into(), assessment.reason.as_str())
+            }
             (Ok(conclusion), _) if conclusion.is_answer => {
                 (Status::Answered, "the goal was a question, and nothing was changed")
             }

@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use jig_llm::Usage;
 use jig_sandbox::Patch;
-use jig_verify::Assessment;
+use jig_verify::{Assessment, Verdict};
 use serde::{Deserialize, Serialize};
 
 use crate::{Conclusion, Error};
@@ -27,6 +27,16 @@ impl Status {
     /// Whether the run did what was asked, as far as anything shows.
     pub fn is_success(self) -> bool {
         matches!(self, Self::Verified | Self::Unverified | Self::Answered)
+    }
+}
+
+impl From<Verdict> for Status {
+    fn from(verdict: Verdict) -> Self {
+        match verdict {
+            Verdict::Verified => Self::Verified,
+            Verdict::Unverified => Self::Unverified,
+            Verdict::Failed => Self::Failed,
+        }
     }
 }
 

@@ -6,7 +6,7 @@ use jig_agent::{Agent, Budget, Stop};
 use jig_llm::Usage;
 use jig_sandbox::{Patch, Snapshot};
 use jig_tools::Role;
-use jig_verify::{Assessment, Intent, Report, Verdict};
+use jig_verify::{Assessment, Intent, Report};
 
 use super::event::files;
 use super::hooks::{Coding, Talking};
@@ -60,11 +60,7 @@ impl Chat {
 
         let (status, reason) = match &ended {
             Ok(None) => (Status::Answered, "nothing was changed".to_owned()),
-            Ok(Some(Assessment { verdict, reason, .. })) => match verdict {
-                Verdict::Verified => (Status::Verified, reason.clone()),
-                Verdict::Unverified => (Status::Unverified, reason.clone()),
-                Verdict::Failed => (Status::Failed, reason.clone()),
-            },
+            Ok(Some(Assessment { verdict, reason, .. })) => ((*verdict).into(), reason.clone()),
             Err(Error::Stopped(Stop::Interrupted)) => {
                 (Status::Stopped, "the user interrupted".to_owned())
             }

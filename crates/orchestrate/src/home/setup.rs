@@ -176,6 +176,8 @@ impl Setup {
 
     /// Gives `run` the checks and the tools.
     pub(crate) fn equip(&self, run: Run, goal: &str) -> Result<Run, Error> {
+        // A chat copies the project for each turn, and a key may have been stored meanwhile.
+        refuse_stored_keys(&self.home, self.scratch.origin())?;
         let run = run.baseline_cache(self.home.cache()?.join("baselines"));
         let run = self.settings.checks()?.into_iter().fold(run, Run::check);
         Ok(self.equipment.equip(run, goal))
