@@ -6,31 +6,24 @@ use crate::failure::Failure;
 
 /// Each command's name, what may follow it, and what it does.
 pub(super) const COMMANDS: &[(&str, &str, &str)] = &[
-    (
-        "/talk",
-        "[MESSAGE]",
-        "Talk from here on: the model reads and runs commands, and changes nothing",
-    ),
-    ("/code", "[MESSAGE]", "Code from here on: the model edits a copy, and the checks judge it"),
+    ("/talk", "[MESSAGE]", "Talk: the model reads and runs, and changes nothing"),
+    ("/code", "[MESSAGE]", "Code: the model edits a copy, and the checks judge it"),
     ("/diff", "", "Show the changes that have not been applied"),
     ("/check", "", "Run the checks on them"),
     ("/apply", "[anyway]", "Write them to your files"),
     ("/undo", "", "Take back the last turn's change, apply or discard"),
     ("/discard", "", "Drop all the changes that have not been applied"),
     ("/model", "[NAME]", "Show the model, or switch to PROVIDER/MODEL"),
-    (
-        "/council",
-        "[NAME...]",
-        "Switch to a council of these models, or to the one in your settings",
-    ),
+    ("/council", "[NAME...]", "Switch to a council of these models, or of your settings"),
     ("/cost", "", "Show what the chat has taken"),
     ("/help", "", "Show this list"),
     ("/exit", "", "Leave; jig chat --resume comes back"),
 ];
 
 const KEYS: &str = "\
-Ctrl-C interrupts a turn, Ctrl-D leaves, Tab completes a command, and Up or Ctrl-R finds earlier input.
-For a new line, press Alt-Enter or end the line with \\. Start with a space to send a /word as text.";
+Ctrl-C interrupts a turn, Ctrl-D leaves, Tab completes a command.
+Up and Ctrl-R find earlier input. Alt-Enter, or \\ at its end, continues a line.
+Start with a space to send a /word as text.";
 
 #[derive(Debug, PartialEq)]
 pub(super) enum Command<'a> {

@@ -105,7 +105,9 @@ impl Session<'_> {
             }
             (None, None) => {}
         }
-        if !files.is_empty() {
+        if !files.is_empty() && transcript.patch().is_empty() {
+            self.terminal.say(DIM, "No unapplied change is left; /undo brings them back.");
+        } else if !files.is_empty() {
             let said =
                 format!("Changed in the copy: {}. Next: /diff, /apply or /undo.", named(&files));
             self.terminal.say(DIM, &said);

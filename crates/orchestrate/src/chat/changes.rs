@@ -1,13 +1,20 @@
 //! The pending patch between turns: applying, dropping and undoing it, and keeping up with the user.
 
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::SystemTime;
 
-use jig_sandbox::{Patch, Snapshot};
+use jig_sandbox::{Patch, Scratch, Snapshot};
 
 use super::event::files;
 use super::{Chat, ChatEvent, Undone};
 use crate::recording::adds_hidden_key;
 use crate::{Error, Event};
+
+/// The size of each copied file, and when the original was written.
+pub(super) type Stamps = BTreeMap<PathBuf, (u64, SystemTime)>;
 
 impl Chat {
     /// Writes the pending patch to the project, and returns it. The chat goes on from there.
@@ -69,11 +76,12 @@ impl Chat {
     /// Makes the scratch tree the project as it is now with the pending patch, and returns that.
     pub(super) async fn catch_up(&mut self) -> Result<Snapshot, Error> {
         let old = Arc::clone(&self.scratch);
-        let renewed = tokio::task::spawn_blocking(move || old.renewed()).await;
-        let renewed = renewed.map_err(|error| Error::Chat(error.to_string()))??;
+        let renew = move || old.renewed().map(|renewed| (stamps(&renewed), renewed));
+        let renewed = tokio::task::spawn_blocking(renew).await;
+        let (stamps, renewed) = renewed.map_err(|error| Error::Chat(error.to_string()))??;
         // The old copy is worth keeping for its build caches.
-        if renewed.original() != self.scratch.original() {
-            self.scratch = Arc::new(renewed);
+        if renewed.original() != self.scratch.original() || self.stamps.as_ref() != Some(&stamps) {
+            (self.scratch, self.stamps, self.baseline) = (Arc::new(renewed), Some(stamps), None);
         }
 
         let (project, patch) = (self.scratch.original(), self.state().patch().clone());
@@ -123,4 +131,26 @@ impl Chat {
         }
         Ok(self.scratch.patch_between(&self.scratch.original(), &merged)?)
     }
+}
+
+/// No snapshot covers ignored files, and the user may well ask about a log that has just grown.
+fn stamps(copy: &Scratch) -> Stamps {
+    let (mut stamps, mut folders) = (Stamps::new(), vec![PathBuf::new()]);
+    while let Some(folder) = folders.pop() {
+        for entry in fs::read_dir(copy.root().path().join(&folder)).into_iter().flatten().flatten()
+        {
+            let (path, Ok(copied)) = (folder.join(entry.file_name()), entry.metadata()) else {
+                continue;
+            };
+            if copied.is_dir() {
+                folders.push(path);
+            } else if copied.is_file()
+                && let Ok(written) =
+                    copy.origin().join(&path).metadata().and_then(|it| it.modified())
+            {
+                stamps.insert(path, (copied.len(), written));
+            }
+        }
+    }
+    stamps
 }

@@ -14,6 +14,7 @@ use jig_agent::{Budget, Delta, EventSink, Limits, Trace};
 use jig_sandbox::{Sandbox, Scratch, Snapshot};
 use serde_json::Value;
 
+use self::changes::Stamps;
 pub use self::event::{ChatEvent, Mode, Undone};
 pub use self::transcript::Transcript;
 use self::turn::Baseline;
@@ -63,6 +64,8 @@ type Equip = dyn Fn(Run, &str) -> Result<Run, Error> + Send + Sync;
 pub struct Chat {
     /// Only a workbench: it is set from the project and the pending patch before each use.
     scratch: Arc<Scratch>,
+    /// Of that copy as it was made, if the chat made it.
+    stamps: Option<Stamps>,
     sandbox: Arc<dyn Sandbox>,
     team: Team,
     equip: Box<Equip>,
@@ -118,6 +121,7 @@ impl Chat {
     ) -> Self {
         Self {
             scratch: scratch.into(),
+            stamps: None,
             sandbox,
             team: team.into(),
             equip: Box::new(|run, _| Ok(run)),

@@ -1,5 +1,7 @@
 //! What the model is told of all that happened out of its sight.
 
+use jig_verify::Assessment;
+
 use super::event::files;
 use super::{ChatEvent, Mode, Transcript, Undone};
 use crate::Status;
@@ -21,12 +23,15 @@ pub(super) fn of(event: &ChatEvent, before: &Transcript) -> Vec<String> {
         ChatEvent::RolledBack { files, reason } => {
             format!("Your last changes to {} were taken back: {reason}.", list(files))
         }
-        ChatEvent::TurnEnded { status, reason, .. } => match &before.turn {
+        ChatEvent::TurnEnded { status, reason, files, .. } => match &before.turn {
             Some(turn) if !turn.was_heard => {
                 format!("This message of the user's did not reach you ({reason}): {}", turn.said)
             }
             _ if *status == Status::Stopped => {
                 format!("Your turn was cut short: {reason}. Any edits that you had made are kept.")
+            }
+            _ if *status == Status::Failed && !files.is_empty() => {
+                format!("Your turn failed: {reason}. Your edits are kept.")
             }
             _ => return Vec::new(),
         },
@@ -67,6 +72,14 @@ pub(super) fn of(event: &ChatEvent, before: &Transcript) -> Vec<String> {
         _ => return Vec::new(),
     };
     vec![news]
+}
+
+/// For checks that the user has run between turns.
+pub(super) fn of_checks(assessment: &Assessment) -> String {
+    let Assessment { reason, feedback, .. } = assessment;
+    let failure = feedback.as_deref().unwrap_or_default();
+    let news = format!("The user ran the checks on your unapplied changes: {reason}.\n{failure}");
+    news.trim_end().to_owned()
 }
 
 fn list(files: &[String]) -> String {

@@ -149,6 +149,7 @@ impl Transcript {
             }
             Event::Agent(event) if event.agent == AGENT => self.add_step(&event.kind),
             Event::Assessed { tree, assessment } => {
+                self.news.extend(self.turn.is_none().then(|| news::of_checks(assessment)));
                 self.assessed = Some((tree.clone(), assessment.clone()));
             }
             _ => {}

@@ -24,7 +24,7 @@ const REPAIRS: u32 = 2;
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Turn {
-    /// [`Status::Answered`] if it changed nothing; otherwise as a run's, for the whole pending patch.
+    /// [`Status::Answered`] if it leaves no new change; otherwise as a run's, for the whole pending patch.
     pub status: Status,
     /// Why, in a sentence.
     pub reason: String,
@@ -38,9 +38,9 @@ pub struct Turn {
     pub error: Option<Error>,
 }
 
-/// The checks' run on the project, which holds until the project or the checks change.
+/// The checks' run on the present copy of the project.
 pub(super) struct Baseline {
-    of: (Snapshot, Vec<String>),
+    checks: Vec<String>,
     /// A journal that has these neither runs the checks nor reports them again.
     events: Vec<Event>,
 }
@@ -59,7 +59,7 @@ impl Chat {
         let ended = self.work(&message, mode, &budget, &mut answer).await;
 
         let (status, reason) = match &ended {
-            Ok(None) => (Status::Answered, "nothing was changed".to_owned()),
+            Ok(None) => (Status::Answered, "there is no new change to judge".to_owned()),
             Ok(Some(Assessment { verdict, reason, .. })) => ((*verdict).into(), reason.clone()),
             Err(Error::Stopped(Stop::Interrupted)) => {
                 (Status::Stopped, "the user interrupted".to_owned())
@@ -180,17 +180,18 @@ impl Chat {
         if mode == Mode::Talk {
             run.checks.clear();
         }
-        let checks = run.checks.iter().map(|check| check.name().to_owned()).collect();
-        let of = (self.scratch.original(), checks);
+        let checks: Vec<_> = run.checks.iter().map(|check| check.name().to_owned()).collect();
         let journal = |past: &[Event]| Journal::new(vec![Arc::new(self.log.clone())], past, false);
 
         let mut is_new = false;
-        if !run.checks.is_empty() && self.baseline.as_ref().is_none_or(|known| known.of != of) {
-            self.scratch.restore(&of.0)?;
+        if !run.checks.is_empty()
+            && self.baseline.as_ref().is_none_or(|known| known.checks != checks)
+        {
+            self.scratch.restore(&self.scratch.original())?;
             let ran = self.run_baseline(&run).await;
             self.scratch.restore(now)?;
             match ran {
-                Ok(events) => (self.baseline, is_new) = (Some(Baseline { of, events }), true),
+                Ok(events) => (self.baseline, is_new) = (Some(Baseline { checks, events }), true),
                 Err(Error::Verify(error @ jig_verify::Error::Unusable { .. })) => {
                     let message = format!("{error}. Going on with no check");
                     self.emit(Event::Warned { message });
@@ -204,7 +205,9 @@ impl Chat {
 
         let requests = [&self.state().requests[..], &[message.to_owned()]].concat();
         *lock(&job.shared.intent) = Intent::new(requests.join("\n\n"));
-        let results = job.verifier().baseline().iter().filter(|_| is_new).map(Report::describe);
+        // Beside changes that mend them, the project's failures would only mislead.
+        let is_news = is_new && self.state().patch().is_empty();
+        let results = job.verifier().baseline().iter().filter(|_| is_news).map(Report::describe);
         let results = results.collect::<Vec<_>>().join("\n\n");
         Ok((job, results))
     }

@@ -87,3 +87,20 @@ async fn an_apply_is_not_undone_over_later_edits() {
     assert_holds(&chat.undo().await.unwrap_err().to_string(), "have changed since: fees.txt");
     assert_eq!(fees(&project), "mine\n");
 }
+
+#[tokio::test]
+async fn ignored_files_are_kept_up_with_and_a_copy_lasts_while_nothing_changes() {
+    let project = Project::new("== .gitignore\n*.log\n== app.log\nstarted");
+    let run = |model: Scripted, line| model.call("run_command", json!({"command": line})).say(".");
+    let lines = ["touch built.log", "ls built.log", "cat app.log"];
+    let model = Arc::new(lines.into_iter().fold(Scripted::new(), run));
+    let mut chat = chat(&project, model.clone());
+    talk(&mut chat, "Build").await;
+    talk(&mut chat, "Is it there?").await;
+    let listed = model.requests().pop().unwrap().messages.pop().unwrap();
+    assert!(listed.tool_results().all(|result| !result.is_error), "{listed:?}");
+
+    fs::write(project.path().join("app.log"), "started\ncrashed\n").unwrap();
+    talk(&mut chat, "See the log").await;
+    assert_holds(&last_heard(&model), "crashed");
+}

@@ -71,7 +71,8 @@ async fn an_interrupted_turn_keeps_its_edits_and_the_chat_goes_on() {
     let project = Project::new(FILES);
     let model = edit(Scripted::new(), "rate = 2", "rate = 3")
         .call("run_command", json!({"command": "sleep 600"}))
-        .say("Still here.");
+        .say("Still here.")
+        .say("Good.");
     let model = Arc::new(model);
     let chat = chat(&project, model.clone());
     let interrupter = chat.interrupter();
@@ -89,6 +90,8 @@ async fn an_interrupted_turn_keeps_its_edits_and_the_chat_goes_on() {
     assert_eq!(talk(&mut chat, "And?").await.answer, "Still here.");
     assert_holds(&last_heard(&model), "cut short: the user interrupted");
     assert_eq!(chat.assess().await.unwrap().verdict, jig_verify::Verdict::Verified);
+    talk(&mut chat, "So?").await;
+    assert_holds(&last_heard(&model), "ran the checks on your unapplied changes");
     assert_each_extends_the_last(&model);
 }
 
