@@ -21,6 +21,8 @@ pub(super) struct Display {
 #[derive(Default)]
 struct Reply {
     has_begun: bool,
+    /// A council's answer comes whole, and waits so that the proposals can be shown above it.
+    is_a_councils: bool,
     /// White space that waits for more text, so that a reply ends in exactly one line break, and a
     /// CRLF that is split between pieces is still one.
     held: String,
@@ -71,9 +73,6 @@ impl Display {
             EventKind::Asked { model, .. } => self.busy(&format!("waiting for {model}")),
             EventKind::Replied { reply, .. } => {
                 reply.warnings.iter().for_each(|warning| self.terminal.warn(warning));
-                let lines =
-                    reply.deliberation.iter().map(|it| of_deliberation(it, Detail::Progress));
-                lines.flatten().for_each(|(style, line)| self.terminal.say(style, &line));
             }
             EventKind::ToolStarted { call } if call.name == "finish" => {}
             EventKind::ToolStarted { call } => {
@@ -130,6 +129,8 @@ impl EventSink<Event> for Display {
             && let EventKind::Replied { reply, .. } = &step.kind
             && !self.reply().has_begun
         {
+            let lines = reply.deliberation.iter().map(|it| of_deliberation(it, Detail::Progress));
+            lines.flatten().for_each(|(style, line)| self.terminal.say(style, &line));
             // Not every model streams.
             self.write(&reply.message.text());
         }
@@ -150,11 +151,12 @@ impl EventSink<Event> for Display {
 
     fn delta(&self, _: &str, delta: &Delta) {
         match delta {
-            Delta::Text(text) => self.write(text),
+            Delta::Text(text) if !self.reply().is_a_councils => self.write(text),
             Delta::Reasoning(_) => self.busy("thinking"),
             Delta::Progress { text, .. } => self.busy(text),
             Delta::Proposed { model, summary } => {
-                self.busy(&format!("{model} proposes: {summary}"))
+                self.reply().is_a_councils = true;
+                self.busy(&format!("{model} proposes: {summary}"));
             }
             Delta::Restart if self.reply().has_begun => {
                 self.end_reply();

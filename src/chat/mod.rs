@@ -54,6 +54,9 @@ pub(crate) async fn chat(
     };
     settings.checks()?;
     let models = models::open(&settings, &arguments.model, Purpose::Run, terminal)?;
+    if settings.model.name.is_none() && models.is_embedded(models.main()) {
+        return Err(needs_tools("no provider's key is set"));
+    }
     check_model(models.main(), &models)?;
 
     let setup = tokio::select! {
@@ -79,11 +82,13 @@ pub(crate) async fn chat(
 
 fn check_model(name: &str, models: &Models) -> Result<(), Failure> {
     if models.is_embedded(name) {
-        return Err(Failure::usage(format!(
-            "a chat needs a model that can use tools, and the embedded one is too small.\n{HOW_TO_CONNECT}"
-        )));
+        return Err(needs_tools("the embedded model is too small"));
     }
     Ok(models.chat(name).map(drop)?)
+}
+
+fn needs_tools(why: &str) -> Failure {
+    Failure::usage(format!("{why}, and a chat needs a model that can use tools.\n{HOW_TO_CONNECT}"))
 }
 
 async fn set_up(

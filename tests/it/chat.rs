@@ -67,16 +67,19 @@ fn standard_output_has_the_replies_alone_and_inert() {
 
 #[test]
 fn a_council_is_convened_and_comes_back_with_the_chat() {
-    let (fixture, server) = (Fixture::new(), Server::start([]));
+    let (fixture, server) = (Fixture::new(), Server::start(vec![say("Hello."); 6]));
     let input = "/council\n/council custom/a custom/b\nHi\n";
     let flags = [flags(&server), vec!["--max-cost", "9"]].concat();
     let (_, result, stderr) = parsed(piped(&fixture, &flags, input));
     assert!(stderr.contains("no council is set up"), "{stderr}");
-    assert_eq!(result["inputs"][2]["answer"], "Done.", "{stderr}");
+    assert_eq!(result["inputs"][2]["answer"], "Hello.", "{stderr}");
     for member in ["a", "b"] {
         assert!(server.bodies().iter().any(|body| body["model"] == member));
     }
-    let (.., stderr) = parsed(piped(&fixture, &["--json", "--resume"], ""));
+    let output = piped(&fixture, &["--resume"], "Again");
+    assert_eq!(output.stdout, b"Hello.\n");
+    let stderr = String::from_utf8(output.stderr).unwrap();
+    assert!(stderr.contains("custom/b: Hello."), "{stderr}");
     assert!(stderr.contains("Using a council of custom/a, custom/b."), "{stderr}");
     let (.., stderr) = parsed(piped(&fixture, &["--json", "--resume", "--model", "custom/m"], ""));
     assert!(stderr.contains("Using custom/m."), "{stderr}");
@@ -89,7 +92,7 @@ fn what_cannot_be_done_is_said() {
         let (status, _, stderr) = parsed(piped(&fixture, flags, input));
         assert!(status == expected && stderr.contains(why), "{status}: {stderr}");
     };
-    check(&["--json"], b"Hi", 2, "set a key such as OPENROUTER_API_KEY");
+    check(&["--json"], b"Hi", 2, "no provider's key is set");
     check(&["--json", "--resume"], b"", 2, "there is no earlier chat");
     check(&["--json", "--resume", "../x"], b"", 2, "there is no chat `../x`");
     check(&flags(&server), b"/model nobody/x", 1, "nobody");

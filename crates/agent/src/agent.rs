@@ -127,6 +127,13 @@ impl Agent {
         self
     }
 
+    /// Does not offer `tool` to the model, but still runs it for one that calls it from habit.
+    #[must_use]
+    pub fn unlisted(mut self, tool: &str) -> Self {
+        self.request.tools.retain(|spec| spec.name != tool);
+        self
+    }
+
     /// Caps the length of each reply.
     #[must_use]
     pub fn max_output_tokens(mut self, cap: Option<u32>) -> Self {

@@ -80,8 +80,8 @@ impl Chat {
         let renewed = tokio::task::spawn_blocking(renew).await;
         let (stamps, renewed) = renewed.map_err(|error| Error::Chat(error.to_string()))??;
         // The old copy is worth keeping for its build caches.
-        if renewed.original() != self.scratch.original() || self.stamps.as_ref() != Some(&stamps) {
-            (self.scratch, self.stamps, self.baseline) = (Arc::new(renewed), Some(stamps), None);
+        if renewed.original() != self.scratch.original() || self.stamps != stamps {
+            (self.scratch, self.stamps, self.baseline) = (Arc::new(renewed), stamps, None);
         }
 
         let (project, patch) = (self.scratch.original(), self.state().patch().clone());
@@ -134,7 +134,7 @@ impl Chat {
 }
 
 /// No snapshot covers ignored files, and the user may well ask about a log that has just grown.
-fn stamps(copy: &Scratch) -> Stamps {
+pub(super) fn stamps(copy: &Scratch) -> Stamps {
     let (mut stamps, mut folders) = (Stamps::new(), vec![PathBuf::new()]);
     while let Some(folder) = folders.pop() {
         for entry in fs::read_dir(copy.root().path().join(&folder)).into_iter().flatten().flatten()

@@ -64,8 +64,8 @@ type Equip = dyn Fn(Run, &str) -> Result<Run, Error> + Send + Sync;
 pub struct Chat {
     /// Only a workbench: it is set from the project and the pending patch before each use.
     scratch: Arc<Scratch>,
-    /// Of that copy as it was made, if the chat made it.
-    stamps: Option<Stamps>,
+    /// Of that copy as it was made.
+    stamps: Stamps,
     sandbox: Arc<dyn Sandbox>,
     team: Team,
     equip: Box<Equip>,
@@ -119,9 +119,10 @@ impl Chat {
         sandbox: Arc<dyn Sandbox>,
         team: impl Into<Team>,
     ) -> Self {
+        let scratch = scratch.into();
         Self {
-            scratch: scratch.into(),
-            stamps: None,
+            stamps: changes::stamps(&scratch),
+            scratch,
             sandbox,
             team: team.into(),
             equip: Box::new(|run, _| Ok(run)),

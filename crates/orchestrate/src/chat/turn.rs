@@ -228,7 +228,9 @@ impl Chat {
         let latest = format!("# The user's latest message ({})\n{}", reminder(mode), job.goal());
         let agent = (self.team.agent_with(job, AGENT, model, tools.clone(), &instructions))
             .compaction(job.compaction().goal(latest))
-            .hook(FollowThrough::new())
+            // A plain reply streams, and a formula in it is not mangled by JSON's escapes.
+            .unlisted("finish")
+            .hook(FollowThrough::new().prompts(self.team.prompts.clone()))
             .continuing(self.state().conversation.clone());
         if mode == Mode::Talk { agent.hook(Talking(tools)) } else { agent }
     }

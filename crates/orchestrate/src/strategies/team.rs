@@ -91,7 +91,7 @@ impl std::str::FromStr for Seat {
 pub struct Team {
     model: Arc<dyn Model>,
     seats: Vec<(Seat, Arc<dyn Model>)>,
-    prompts: Prompts,
+    pub(crate) prompts: Prompts,
     pub(crate) reflexes: Reflexes,
     pub(super) asks_for_test: bool,
     context_tokens: usize,

@@ -29,6 +29,7 @@ async fn talking_changes_nothing_and_coding_is_judged() {
     assert_holds(&heard, "changes to scrap were taken back");
     assert_holds(&heard, "switched to coding");
     assert_each_extends_the_last(&model);
+    assert!(model.requests()[0].tools.iter().all(|tool| tool.name != "finish"));
     drop(chat);
     project.assert_untouched();
 }
