@@ -5,7 +5,7 @@ import { hasToken, isOffline, server, takeToken } from "./lib/api.js";
 import { fill, h } from "./lib/dom.js";
 import { capital, messageOf } from "./lib/format.js";
 import { icon } from "./lib/icons.js";
-import { liveRegions } from "./parts/notify.js";
+import { clearToast, liveRegions } from "./parts/notify.js";
 import { onShortcut } from "./parts/shortcuts.js";
 import { sidebar } from "./parts/sidebar.js";
 import { applyTheme } from "./parts/theme.js";
@@ -34,6 +34,7 @@ const page = new AbortController();
 let screen = { name: "none", stop: new AbortController() };
 
 async function route() {
+  clearToast();
   const [, kind = "", id = "", part = ""] = location.hash.split("/");
   const name = `${kind}/${id}`;
   if (name === screen.name && !screen.hasFailed) return screen.view?.show?.(part);

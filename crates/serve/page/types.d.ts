@@ -50,6 +50,8 @@ export interface Provider {
   name: string;
   variable: string;
   source: "environment" | "stored" | null;
+  /** A stored key may lie unused behind one in the environment. */
+  stored: boolean;
 }
 
 export interface Skills {
@@ -87,7 +89,7 @@ export interface Draft {
 export interface State {
   kind: "run" | "chat";
   root: string;
-  title?: string | null;
+  title: string;
   running: boolean;
   ours: boolean;
   activity: string | null;
@@ -160,7 +162,7 @@ export interface ToolFinished {
   tool: string;
   result: { call_id: string; text: string; is_error: boolean };
   advice?: string[];
-  cause?: string;
+  failure?: string;
   spent?: [number, Usage];
 }
 

@@ -7,8 +7,6 @@ import { lexer } from "../lib/highlight.js";
 import { exact } from "../lib/inert.js";
 import { button } from "./controls.js";
 
-const SHOWN_AT_FIRST = 20_000;
-
 /** @param {Token[]} tokens */
 export const coloured = (tokens) =>
   tokens.map(({ text, kind }) => (kind ? h("span", kind, exact(text)) : exact(text)));
@@ -16,16 +14,16 @@ export const coloured = (tokens) =>
 /** @param {string} text */
 export const code = (text) => h("code", {}, exact(text));
 
-/** @param {string} text */
-export function codeBlock(text, language = "") {
+/** Past `most` characters, the rest is shown on request. @param {string} text */
+export function codeBlock(text, language = "", most = 20_000) {
   const lex = lexer(language);
-  const lines = text.slice(0, SHOWN_AT_FIRST).replace(/\n$/, "").split("\n");
+  const lines = text.slice(0, most).replace(/\n$/, "").split("\n");
   const block = h(
     "pre",
     "code",
     lines.map((line, at) => [at > 0 && "\n", coloured(lex(line))]),
   );
-  if (text.length > SHOWN_AT_FIRST) {
+  if (text.length > most) {
     const showAll = () => fill(block, exact(text));
     block.append("\n", button(`Show all ${count(text.length, "character")}`, showAll, "small"));
   }

@@ -127,5 +127,5 @@ export const signOf = (status) => STATUSES[status] ?? ["stopped", "muted"];
 /** @param {string} status */
 export function badge(status) {
   const [sign, tone] = signOf(status);
-  return h("span", `badge ${tone}`, icon(sign), capital(status));
+  return h("span", `badge ${tone}`, icon(sign), status === "idle" ? "Chat" : capital(status));
 }

@@ -12,6 +12,9 @@ export const liveRegions = [spoken, toasts];
 /** Tells a screen reader. @param {string} text */
 export const announce = (text) => fill(spoken, text);
 
+/** What was done on one screen must not seem to be about the next. */
+export const clearToast = () => toasts.querySelector(".toast:not(:has(button))")?.remove();
+
 /** An error stays until it is dismissed or replaced. @param {string} text */
 export function toast(text, isError = false) {
   const dismiss = () => element.remove();

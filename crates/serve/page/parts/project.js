@@ -15,13 +15,16 @@ import { chooseFolder, shortPath } from "./folders.js";
 /** A choice holds until `jig ui` is started in another folder. @param {Home} home */
 export const chosenRoot = (home) => recall(`root.${home.root}`, home.root ?? "~");
 
+/** @param {Home} home @param {string} root */
+export const chooseRoot = (home, root) => remember(`root.${home.root}`, root);
+
 /** @param {Home} home @param {() => unknown} onChange */
 export function projectButton(home, onChange) {
   const root = chosenRoot(home);
   async function choose() {
     const chosen = await chooseFolder(home, root);
     if (!chosen) return;
-    remember(`root.${home.root}`, chosen);
+    chooseRoot(home, chosen);
     changed();
     await onChange();
   }
@@ -53,7 +56,7 @@ export function trustNotice({ root, trust }, onChange) {
             {},
             "They can run programs, and choose where your code and keys are sent. Trust lasts until they change.",
           ),
-          codeBlock(text, "toml"),
+          codeBlock(text, "toml", Infinity),
           problem,
           h(
             "div",

@@ -14,6 +14,13 @@ const HELP = {
     ["t", "Change the theme"],
     ["?", "This list"],
   ],
+  Writing: [
+    ["/", "Go to the text box"],
+    ["Esc", "Leave the text box"],
+    ["p", "Choose the project"],
+    ["Ctrl Enter", "Start, or send"],
+    ["Shift Enter", "New line in a chat"],
+  ],
   "In a run or chat": [
     ["1", "Activity"],
     ["2", "Result or changes"],
@@ -22,13 +29,6 @@ const HELP = {
     ["a", "Go to Apply"],
     ["d", "Go to Discard"],
     ["c", "Go to Cancel or Stop"],
-  ],
-  Writing: [
-    ["/", "Go to the text box"],
-    ["Esc", "Leave the text box"],
-    ["p", "Choose the project"],
-    ["Ctrl Enter", "Start, or send"],
-    ["Shift Enter", "New line in a chat"],
   ],
 };
 
@@ -66,7 +66,7 @@ export function onShortcut(event) {
     event.metaKey ||
     event.altKey ||
     event.isComposing ||
-    document.querySelector("dialog")
+    document.querySelector("dialog[open]")
   )
     return;
   if (

@@ -72,6 +72,7 @@ export function composer(id, timeline, root, onSent) {
       models,
       (now) => (models = now),
     );
+    picker.querySelector("input")?.setAttribute("autofocus", "");
     const isChosen = await dialog("Model for the next message", (close) =>
       form(
         "stack",

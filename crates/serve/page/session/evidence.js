@@ -14,7 +14,7 @@ import { ticked } from "../parts/controls.js";
 const SHORT_LIST = 8;
 
 /** A test's id, which wraps between its parts. @param {string} id */
-const breakable = (id) => id.split(/(?<=::|\/)/).map((part) => [exact(part), h("wbr")]);
+const breakable = (id) => id.split(/(?<=::|[./])/).map((part) => [exact(part), h("wbr")]);
 
 /** @param {string} title @param {IconName} sign @param {string} tone @param {string[]} names */
 function group(title, sign, tone, names) {

@@ -31,8 +31,8 @@ export function feed(timeline, changesAt, redraw) {
   const [queued, problem] = [h("div"), h("div", { class: "problem", role: "alert" })];
   const drawQueued = redrawn(
     queued,
-    (/** @type {string | null} */ text) =>
-      text && rowView({ kind: "said", text, mode: "queued" }, changesAt).element,
+    (/** @type {[string | null, string]} */ [text, mode]) =>
+      text && rowView({ kind: "said", text, mode }, changesAt).element,
   );
   const drawProblem = redrawn(
     problem,
@@ -52,15 +52,18 @@ export function feed(timeline, changesAt, redraw) {
   );
   const hasAll = () => first + views.length >= source.length;
 
+  const isAtEnd = () =>
+    hasAll() && element.scrollHeight - element.scrollTop - element.clientHeight < NEAR;
+
   function onScroll() {
-    const { scrollTop, scrollHeight, clientHeight } = element;
-    if (clientHeight === 0) return;
-    if (scrollHeight - scrollTop - clientHeight < NEAR) isFollowing ||= hasAll();
-    else if (scrollTop < lastTop) isFollowing = false;
-    lastTop = scrollTop;
+    if (element.clientHeight === 0) return;
+    if (isAtEnd()) isFollowing = true;
+    else if (element.scrollTop < lastTop) isFollowing = false;
+    lastTop = element.scrollTop;
     latest.hidden = isFollowing;
   }
 
+  new ResizeObserver(redraw).observe(element);
   // Whoever opens a step wants to read it, not to be carried off.
   list.addEventListener("click", (event) => {
     if (event.target instanceof Element && event.target.closest("summary")) isFollowing = false;
@@ -114,21 +117,25 @@ export function feed(timeline, changesAt, redraw) {
     for (const view of views) view.update?.(state.drafts);
 
     const unseen = source.length - first - views.length;
-    [earlier.hidden, later.hidden, latest.hidden] = [first === 0, unseen === 0, isFollowing];
+    [earlier.hidden, later.hidden] = [first === 0, unseen === 0];
     if (first > 0) earlier.textContent = `Show earlier steps (${count(first, "step")})`;
     if (unseen > 0) later.textContent = `Show later steps (${count(unseen, "step")})`;
 
-    drawQueued(state.running ? state.queued : null);
+    // During set-up, no event holds the user's words yet.
+    if (state.kind === "run") drawQueued([source.length === 0 ? state.title : null, "goal"]);
+    else drawQueued([state.running ? state.queued : null, "queued"]);
     drawProblem(state.error);
     const isAlone = (/** @type {string} */ agent) => !timeline.lanes.has(agent);
     const words = Object.entries(state.drafts).find(([agent]) => isAlone(agent))?.[1];
     const doing =
-      state.activity ?? ([...timeline.waiting].some(isAlone) ? "Waiting for the model" : "Working");
+      state.activity ??
+      ([...timeline.waiting].some(isAlone) ? "Waiting for the model" : timeline.doing || "Working");
     const isInTool =
       source.at(-1)?.kind === "lanes" || list.lastElementChild?.querySelector(".icon-spinner");
     draft.update(words, state.running && !isInTool && state.questions.length === 0 ? doing : "");
     if (isFollowing) lastTop = element.scrollTop = element.scrollHeight - element.clientHeight;
+    latest.hidden = isFollowing || isAtEnd();
   }
 
-  return { element, update, follow };
+  return { element, update, follow, isFollowing: () => isFollowing };
 }

@@ -8,6 +8,7 @@ import { baseName, cost, duration, oneLine, tokens } from "../lib/format.js";
 import { icon } from "../lib/icons.js";
 import { exact } from "../lib/inert.js";
 import { badge, button } from "../parts/controls.js";
+import { reuseGoal } from "../parts/goal.js";
 
 /** @param {Timeline} timeline @param {State} state */
 export function statusOf(timeline, state) {
@@ -33,9 +34,10 @@ export function header(id, timeline, tabs) {
     h("span", { title: root }, icon("folder"), exact(baseName(root))),
     rest.filter(Boolean).map((fact) => h("span", {}, fact)),
   ]);
-  const drawStatus = redrawn(status, (/** @type {[string, string]} */ [now, verb]) => [
+  const drawStatus = redrawn(status, (/** @type {string[]} */ [now, stop, goal, root]) => [
     now !== "idle" && badge(now),
-    verb && button(verb, () => send(ofSession(id, "cancel")), "small", { "data-focus": "c" }),
+    stop && button(stop, () => send(ofSession(id, "cancel")), "small", { "data-focus": "c" }),
+    goal && button("Edit and rerun", () => reuseGoal(goal, root), "small"),
   ]);
   const drawTotals = redrawn(totals, (/** @type {string[][]} */ pairs) =>
     pairs.map(([name, value]) => h("div", {}, h("dt", {}, name), h("dd", {}, value))),
@@ -59,6 +61,8 @@ export function header(id, timeline, tabs) {
     drawStatus([
       statusOf(timeline, state),
       state.running && state.ours ? (isRun ? "Cancel run" : "Stop") : "",
+      isRun && !state.running ? timeline.title || state.title : "",
+      state.root,
     ]);
     drawTotals([
       ["Cost", cost(usage)],

@@ -29,7 +29,7 @@ function card(id, question) {
       icon("shield", "warn"),
       h("h2", { id: titleId }, ticked(capital(question.text))),
     ),
-    // Never cut short or scrolled: all that is approved is in view above the buttons.
+    // Never cut short, and with no scrolling of its own: the way to the buttons leads past all of it.
     question.subject && h("pre", "code literal", exact(question.subject)),
     h(
       "div",
@@ -44,6 +44,8 @@ function card(id, question) {
 export function questions(id) {
   const list = h("div", "column");
   const element = h("div", "questions", list);
+  // The second half of a double click must not answer the next question.
+  list.addEventListener("click", (event) => event.detail > 1 && event.stopPropagation(), true);
   /** @type {Question["id"] | undefined} */
   let shown;
 
@@ -55,9 +57,11 @@ export function questions(id) {
     if (!question) return keepingFocus(list, () => list.replaceChildren());
     const next = card(id, question);
     list.replaceChildren(next);
+    element.scrollTop = 0;
     announce(`Jig needs your approval. ${question.text}`);
     // The card takes the focus, never a button, so that a key meant for something else approves nothing.
-    if (!document.activeElement?.matches("input, textarea, dialog *")) next.focus();
+    if (!document.activeElement?.matches("input, textarea, dialog *"))
+      next.focus({ preventScroll: true });
   }
 
   return { element, update };

@@ -92,7 +92,7 @@ function council({ proposals, chosen, reason }) {
     });
   const summary = [
     icon("council"),
-    h("span", "verb", `Council of ${proposals.length}`),
+    h("span", "verb", "Council"),
     h("span", "words", capital(oneLine(reason))),
   ];
   return folded("step", summary, () => h("div", "lanes", cards()));

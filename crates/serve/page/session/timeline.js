@@ -3,6 +3,7 @@
 /** @import { AgentEvent, Assessment, ChatEvent, Deliberation, Finished, MarkdownNode, Message } from "../types.js" */
 /** @import { RunEvent, ToolCall, ToolFinished, TraceLine, Usage } from "../types.js" */
 import { count } from "../lib/format.js";
+import { NOTHING, sum } from "../lib/usage.js";
 
 /** @typedef {"good" | "warn" | "bad" | "muted"} Tone */
 /** @typedef {{ kind: "tool", call: ToolCall, outcome?: ToolFinished, isOpen: boolean }} ToolRow */
@@ -21,24 +22,13 @@ import { count } from "../lib/format.js";
 
 /** These agents work at the same time, and are shown side by side. */
 const PARALLEL = /^planner-\d/;
-const NOTHING = { input: 0, output: 0 };
+/** A model's steps that follow one of these stages are no part of it. */
+const WITHOUT_MODEL = /^(running the checks|finding the relevant code)/;
 /** @type {Record<string, Tone>} */
 const VERDICTS = { verified: "good", unverified: "warn", failed: "bad" };
 
 /** @param {Message} message */
 const textOf = (message) => message.parts.map((part) => part.text ?? "").join("");
-
-/** @param {Usage} one @param {Usage} other @returns {Usage} */
-function sum(one, other) {
-  const unpriced = [one, other].filter((it) => it.cost == null);
-  return {
-    input: one.input + other.input,
-    output: one.output + other.output,
-    cost: unpriced.length === 2 ? null : (one.cost ?? 0) + (other.cost ?? 0),
-    is_estimate: one.is_estimate || other.is_estimate,
-    is_partial: one.is_partial || other.is_partial || unpriced.some((it) => it.input > 0),
-  };
-}
 
 /** @param {Extract<RunEvent, { event: "baseline" }>} baseline */
 function beforeAnyChange({ check, outcome, tests, failing }) {
@@ -54,7 +44,10 @@ export class Timeline {
   title = "";
   model = "";
   strategy = "";
+  /** That of a chat's last message. A run has none. */
   mode = "";
+  /** A chat's stage, which is shown only while it lasts. */
+  doing = "";
   seconds = 0;
   /** @type {string[]} */
   checks = [];
@@ -77,6 +70,7 @@ export class Timeline {
   /** @type {LanesRow | undefined} */
   #parallel;
   #lastReply = "";
+  #stage = "";
 
   get usage() {
     return sum(this.#earlierTurns, this.#spent);
@@ -85,6 +79,7 @@ export class Timeline {
   /** @param {TraceLine} line */
   add(line) {
     this.seconds = Math.max(this.seconds, line.at_ms / 1000);
+    this.doing = "";
     if ("agent" in line) this.#ofAgent(line);
     else this.#ofSession(line);
   }
@@ -92,6 +87,12 @@ export class Timeline {
   /** @param {Tone} tone @param {string} text @param {string} [detail] @param {string} [language] */
   #note(tone, text, detail, language) {
     this.rows.push({ kind: "note", tone, text, detail, language });
+  }
+
+  /** @param {string} text */
+  #beginStage(text) {
+    [this.#stage, this.#parallel] = [text, undefined];
+    this.rows.push({ kind: "stage", text, seconds: this.seconds });
   }
 
   /** @param {string} text */
@@ -128,13 +129,13 @@ export class Timeline {
         this.finished = undefined;
         return this.#note("muted", "Resumed from the trace");
       case "stage":
-        this.#parallel = undefined;
-        return this.rows.push({ kind: "stage", text: line.doing, seconds: this.seconds });
+        return this.mode ? (this.doing = line.doing) : this.#beginStage(line.doing);
       case "warned":
         return this.#warn(line.message);
       case "baseline":
         return this.#note("muted", beforeAnyChange(line), line.failing.join("\n"));
       case "assembled":
+        if (this.mode) return;
         return this.#note(
           "muted",
           `Packed ${count(line.accounting.tokens, "token")} of code for the prompt`,
@@ -260,6 +261,7 @@ export class Timeline {
           detail: textOf(line.message),
         });
       case "asked":
+        if (WITHOUT_MODEL.test(this.#stage)) this.#beginStage("working on the goal");
         if (lane) [lane.model, lane.status] = [line.model, "running"];
         else if (!this.mode) this.model = line.model;
         return this.waiting.add(line.agent);

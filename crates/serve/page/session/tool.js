@@ -20,6 +20,8 @@ const TOOLS = new Map([
   ["delete_file", ["edit", "Delete"]],
   ["run_command", ["terminal", "Run"]],
   ["run_checks", ["terminal", "Run the checks"]],
+  ["read_skill", ["book", "Read the skill"]],
+  ["write_skill", ["book", "Write the skill"]],
   ["finish", ["check", "Finish"]],
 ]);
 const SUBJECTS = ["pattern", "command", "path", "name", "query", "url", "task"];
@@ -59,8 +61,7 @@ function ending({ outcome, isOpen }) {
   if (isOpen) return [icon("spinner", "busy"), h("span", "offscreen", "running")];
   if (!outcome) return h("span", "tag", "not finished");
   return (
-    outcome.result.is_error &&
-    h("span", "tag warn", outcome.cause === "declined" ? "declined" : "failed")
+    outcome.result.is_error && h("span", "tag warn", outcome.failure?.replace("_", " ") ?? "failed")
   );
 }
 

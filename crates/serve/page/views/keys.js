@@ -60,7 +60,7 @@ export async function keysView() {
 
   /** @param {Provider} provider */
   function row(provider) {
-    const { name, variable, source } = provider;
+    const { name, variable, source, stored } = provider;
     const verb = source ? "Replace" : "Add key";
     return h(
       "li",
@@ -73,7 +73,7 @@ export async function keysView() {
           icon("check"),
           source === "stored" ? "Stored" : "From the environment",
         ),
-      source === "stored" &&
+      stored &&
         button("Remove", () => remove(provider), "quiet small", {
           "aria-label": `Remove: ${name}`,
         }),

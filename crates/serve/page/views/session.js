@@ -83,7 +83,9 @@ export function sessionView(signal, id) {
       fill(element, head.element, activity, outcome.element, asked.element);
     if (!state.running) timeline.abandon();
 
-    // Until a tab is chosen, a run shows its steps while it works and then its result.
+    // Until a tab is chosen, a run shows its steps while it works and then its result, unless
+    // somebody is reading those steps.
+    if (timeline.finished && !tab && !steps.isFollowing()) tab = "activity";
     const onChanges = tab ? tab === "changes" : timeline.finished !== undefined;
     const [shown, other] = onChanges ? [outcome.element, activity] : [activity, outcome.element];
     const movesFocus = other.contains(document.activeElement);

@@ -7,6 +7,7 @@ import { capital, messageOf } from "../lib/format.js";
 import { icon } from "../lib/icons.js";
 import { recall, remember } from "../lib/storage.js";
 import { callout, choice, field, form, sheet, ticked } from "../parts/controls.js";
+import { keepGoal, unsentGoal } from "../parts/goal.js";
 import { modelChoices, modelPicker } from "../parts/models.js";
 import { toast } from "../parts/notify.js";
 import { chosenRoot, projectButton, trustNotice } from "../parts/project.js";
@@ -126,7 +127,7 @@ function optionFields(home, project, options, isRun) {
 export async function startView(signal) {
   /** @type {Home} */
   const home = await get("home");
-  const draft = recall("start", { text: "", kind: "run", mode: "talk" });
+  const draft = unsentGoal();
   /** @type {Project | undefined} */
   let project;
   let options = blankOptions();
@@ -144,7 +145,7 @@ export async function startView(signal) {
 
   /** @param {Partial<typeof draft>} change */
   function set(change) {
-    remember("start", Object.assign(draft, change));
+    keepGoal(Object.assign(draft, change));
     const isRun = draft.kind === "run";
     box.ariaLabel = isRun ? "Goal" : "First message";
     box.placeholder = isRun

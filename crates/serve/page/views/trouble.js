@@ -1,5 +1,6 @@
 // What stands in for a screen that cannot be shown.
 
+import { get } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { capital } from "../lib/format.js";
 import { icon } from "../lib/icons.js";
@@ -10,7 +11,8 @@ export function failure(title, why) {
   const actions = h(
     "div",
     "actions",
-    button("Try again", () => location.reload()),
+    // A reload with no server would leave only the browser's own error page.
+    button("Try again", () => get("home").then(() => location.reload())),
     h("a", { class: "button", href: "#/" }, "Start something new"),
   );
   return h(
