@@ -15,6 +15,7 @@ mod eval;
 mod fixture;
 mod mcp;
 mod models;
+mod page;
 mod projects;
 mod resume;
 mod review;
