@@ -28,10 +28,10 @@ const CREDENTIALS: &[&str] = &[
     // Models.
     ".config/jig", ".claude", ".claude.json", ".codex", ".gemini", ".config/github-copilot", ".huggingface",
     ".cache/huggingface/token", ".cache/huggingface/stored_tokens", ".local/share/opencode", ".ollama/id_ed25519",
-    // Browsers, with their cookies.
+    // Browsers, with their cookies. `.var/app` has the data of every Flatpak program.
     ".mozilla", ".thunderbird", ".config/mozilla", ".config/google-chrome", ".config/chromium", ".config/BraveSoftware",
     ".config/microsoft-edge", "Library/Cookies", "Library/Application Support/Google/Chrome",
-    "Library/Application Support/Firefox",
+    "Library/Application Support/Firefox", ".config/vivaldi", ".config/opera", "snap/firefox", "snap/chromium", ".var/app",
     // Where people export their keys, or have typed them.
     ".bashrc", ".bash_profile", ".profile", ".zshrc", ".zprofile", ".config/fish", ".bash_history", ".zsh_history",
     ".local/share/fish", ".python_history", ".psql_history", ".mysql_history",
