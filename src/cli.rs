@@ -27,7 +27,9 @@ pub(crate) struct Cli {
     pub(crate) json: bool,
 }
 
+// Deferred, so that a quick command such as `apply` does not pay for building every other's flags.
 #[derive(Debug, Subcommand)]
+#[command(defer = true)]
 pub(crate) enum Command {
     /// Work on a copy of a project until its checks pass, and offer the patch
     #[command(after_help = RUN_EXAMPLES)]

@@ -55,7 +55,7 @@ pub(crate) struct ModelArguments {
     idle_timeout: Option<u32>,
 }
 
-/// These are for the provider that `--model` names, and never reach another.
+// These are for the provider that `--model` names, and never reach another.
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Endpoint")]
 struct EndpointArguments {

@@ -13,6 +13,7 @@ mod doctor;
 mod errors;
 mod eval;
 mod fixture;
+mod help;
 mod mcp;
 mod models;
 mod page;
