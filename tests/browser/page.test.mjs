@@ -203,7 +203,7 @@ test("a chat talks, is stopped, codes, and asks a council", async (t) => {
   const step = await model.asked();
   assert.match(JSON.stringify(step.body.messages), /What is the rate.*Raise it to 3/);
   step.end(edit("rate=3"));
-  (await model.asked()).end(finish());
+  (await model.asked()).say("Raised.").end();
   await page.getByRole("link", { name: "Review changes" }).click();
   await button("Apply").click();
   await sees("No changes to review");
