@@ -47,6 +47,24 @@ impl Limits {
     }
 }
 
+/// ```
+/// # use jig_agent::Limits;
+/// assert_eq!(Limits::default().cost(0.5).to_string(), "40 steps, $0.5");
+/// assert_eq!(Limits::none().to_string(), "none");
+/// ```
+impl std::fmt::Display for Limits {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let parts = [
+            (self.steps < u32::MAX).then(|| format!("{} steps", self.steps)),
+            self.tokens.map(|tokens| format!("{tokens} tokens")),
+            self.cost.map(|dollars| format!("${dollars}")),
+            self.time.map(|time| format!("{} s", time.as_secs_f64())),
+        ];
+        let text = parts.into_iter().flatten().collect::<Vec<_>>().join(", ");
+        f.pad(if text.is_empty() { "none" } else { &text })
+    }
+}
+
 /// Why work was stopped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 #[serde(rename_all = "snake_case")]
