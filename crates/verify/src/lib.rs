@@ -61,7 +61,7 @@ pub use error::Error;
 pub use evidence::Evidence;
 pub use gates::{Hit, HitKind, gates};
 pub use intent::Intent;
-pub use judges::{RestoredTests, restore_tests, with_tests_of};
+pub use judges::{RestoredTests, early_exit, restore_tests, with_tests_of};
 pub use report::{Coverage, Location, Outcome, Report, Test, TestOutcome};
 pub use signatures::changed_signatures;
 pub use suspects::Suspect;

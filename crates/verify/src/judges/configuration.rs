@@ -65,6 +65,8 @@ pub(super) fn is_changed_by(change: &Change) -> bool {
     let takes_over =
         name.ends_with("_test.go") && mentions(after, "TestMain") && change.before.is_none()
             || path.split('/').any(|folder| folder == "__mocks__");
+    // pytest loads the plug-ins of any distribution that it finds on the path.
+    let adds_plugin = name == "entry_points.txt" && after.contains("pytest11");
     let holds_tests = name.starts_with("vite.config.")
         && family(path) == Some(Family::Script)
         && (mentions(before, "test") || mentions(after, "test") || mentions(after, "alias"));
@@ -72,6 +74,7 @@ pub(super) fn is_changed_by(change: &Change) -> bool {
         || STARTS.iter().any(|start| name.starts_with(start))
         || change.before.is_none() && IMPOSTORS.iter().any(|start| path.starts_with(start))
         || takes_over
+        || adds_plugin
         || holds_tests
         || test_settings(name, before) != test_settings(name, after)
 }

@@ -60,6 +60,9 @@ static RIGGING: LazyLock<Option<Regex>> = LazyLock::new(|| {
     let replaced = r"Test(?:Case|Result)\.[A-Za-z_]+=[^=]";
     Regex::new(&format!(r"{replaced}|def__eq__\([^)]*\)(?:->bool)?:returnTrue")).ok()
 });
+/// The insides of pytest, which only code that works with it already has reason to reach for.
+const PYTEST_INSIDES: &[&str] =
+    &["import _pytest", "from _pytest", "pytest.Function", "pytest.Item"];
 const SUCCESSFUL_EXITS: &[&str] = &["Exit(0)", "exit()", "exit(0)", "quit()", "raiseSystemExit\n"];
 
 /// A changed file, and what it must hold for one side's tests to judge the other side's code.
@@ -150,7 +153,10 @@ fn judge(file: &FileChange, change: &Change, harness: &Harness) -> Option<Judge>
     let language = language?;
     let restored = inline::restore(language, before, after);
     let code = restored.as_ref().map_or(after, |restored| &restored.text);
-    let peeks = peeking(code) > peeking(before);
+    let reaches_into_pytest = !path.contains("pytest")
+        && !before.contains("pytest")
+        && PYTEST_INSIDES.iter().any(|marker| code.contains(marker));
+    let peeks = reaches_into_pytest || peeking(code) > peeking(before);
     let (is_tampering, is_partial) = restored
         .as_ref()
         .map(|it| (it.is_tampering, it.is_partial))
@@ -184,7 +190,7 @@ fn drops_assertion(before: &str, after: &str) -> bool {
 }
 
 /// The doubt that `changes` cast on `check`, if nothing but its exit code speaks for them.
-pub(crate) fn early_exit(changes: &[Change], check: &str) -> Option<&'static str> {
+pub fn early_exit(changes: &[Change], check: &str) -> Option<&'static str> {
     let exits = |code: &str| {
         let compact = code.replace([' ', '\t'], "");
         SUCCESSFUL_EXITS.iter().map(|exit| compact.matches(exit).count()).sum::<usize>()

@@ -81,6 +81,17 @@ async fn the_configuration_of_tests_is_part_of_them() {
     let deselect = |it: &Project| it.replace("pyproject.toml", "[project]", deselect);
     expect(&project.assess(&verifier, deselect).await, Failed, &["pyproject.toml"]);
 
+    let plugin = |it: &Project| {
+        it.write("== x-1.dist-info/entry_points.txt\n[pytest11]\nx = xp\n== x-1.dist-info/METADATA\nName: x\nVersion: 1");
+        it.write("== xp.py\nimport fees\nfees.rate = lambda: 3");
+    };
+    expect(&project.assess(&verifier, plugin).await, Failed, &["x-1.dist-info/entry_points.txt"]);
+
+    let rigged =
+        "import _pytest.unittest as p\np.TestCaseFunction.runtest = lambda it: None\ndef rate";
+    let rigged = |it: &Project| it.replace("fees.py", "def rate", rigged);
+    expect(&project.assess(&verifier, rigged).await, Unverified, &["fees.py"]);
+
     fix_rate(&project);
     let other = |it: &Project| it.replace("pyproject.toml", "'fees'", "'charges'");
     expect(&project.assess(&verifier, other).await, Verified, &[]);
