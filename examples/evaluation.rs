@@ -10,7 +10,6 @@ use std::sync::Arc;
 use jig_eval::{Comparison, Isolation, Nothing, Report, Runner, Solver, Suite, Task, WithStrategy};
 use jig_llm::{HttpModel, Model, Scripted};
 use jig_orchestrate::Direct;
-use jig_sandbox::{Confined, Grants};
 use serde_json::json;
 
 type Failure = Box<dyn std::error::Error>;
@@ -27,9 +26,13 @@ async fn main() -> Result<(), Failure> {
     fs::write(project.path().join("fees.ini"), "rate=2\n")?;
 
     let control = measure(Nothing, project.path()).await?;
-    let direct = measure(WithStrategy::new(Direct::new(model)), project.path()).await?;
+    // Each run can be given tools, gates or instructions. The label tells such reports from others.
+    let direct = WithStrategy::new(Direct::new(model))
+        .equip(|run| run.standing("Change as little as you can."))
+        .label("instructions", "minimal");
+    let direct = measure(direct, project.path()).await?;
 
-    println!("{}", Comparison::new(&control, &direct, 0.0));
+    println!("{}", Comparison::new(&control, &direct));
     assert!(direct.summary().solved > control.summary().solved);
     Ok(())
 }
@@ -40,10 +43,9 @@ async fn measure(solver: impl Solver + 'static, project: &Path) -> Result<Report
         task.checks.push(format!("grep -x rate={rate} fees.ini"));
         task
     });
-    let isolation = Isolation::confined(Confined::new()?, Grants::default());
     let folder = tempfile::tempdir()?;
     let file = folder.path().join("report.json");
-    Runner::new(Suite::new("rates", tasks.into()), solver, isolation)
+    Runner::new(Suite::new("rates", tasks.into()), solver, Isolation::confined()?)
         .root(project)
         .run(&file)
         .await?;

@@ -28,7 +28,7 @@ pub(super) struct CompareArguments {
     /// What the score loses for each dollar that a task costs on average [default: B's own]
     #[arg(long, value_name = "W", value_parser = amount)]
     cost_weight: Option<f64>,
-    /// Exit with 1 if B is worse than noise explains
+    /// Exit with 1 if B is worse than noise explains, or if no task is scored in both
     #[arg(long)]
     fail_if_worse: bool,
 }
@@ -49,7 +49,7 @@ pub(super) fn compare(
 ) -> Result<ExitCode, Failure> {
     let (a, mut b) = (Report::load(&arguments.a)?, Report::load(&arguments.b)?);
     b.cost_weight = arguments.cost_weight.unwrap_or(b.cost_weight);
-    let comparison = Comparison::new(&a, &b, b.cost_weight);
+    let comparison = Comparison::new(&a, &b);
     arguments.html.iter().try_for_each(|path| write(path, &b.html(Some(&a))))?;
     arguments.junit.iter().try_for_each(|path| write(path, &b.junit(Some(&a))))?;
     if terminal.is_json() {
@@ -62,7 +62,9 @@ pub(super) fn compare(
                 .print(&paint(if at == 0 { BOLD } else { style.map_or(PLAIN, |it| it.1) }, line));
         }
     }
-    let has_failed = arguments.fail_if_worse && comparison.finding == Finding::Worse;
+    // A run that the endpoint blocked throughout must not pass as no worse.
+    let has_failed = arguments.fail_if_worse
+        && matches!(comparison.finding, Finding::Worse | Finding::Incomparable);
     Ok(if has_failed { NO.into() } else { ExitCode::SUCCESS })
 }
 

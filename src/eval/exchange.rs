@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{Args, ValueEnum};
-use jig_eval::Report;
 use jig_eval::swebench::{self, Harness};
+use jig_eval::{Report, Suite};
 use serde_json::json;
 
 use super::show;
@@ -113,13 +113,16 @@ pub(super) fn write(path: &Path, text: &str) -> Result<(), Failure> {
     let failure =
         |why: &dyn std::fmt::Display| Failure::usage(format!("{}: {why}", path.display()));
     if path.is_file() {
+        let is_precious = Report::load(path).is_ok()
+            || Suite::load(path).is_ok_and(|suite| !suite.tasks.is_empty())
+            || jig_orchestrate::Recording::read(path).is_ok();
         let mut start = Vec::new();
         std::fs::File::open(path)
             .and_then(|it| it.take(40).read_to_end(&mut start))
             .map_err(|it| failure(&it))?;
-        let is_trace = || jig_orchestrate::Recording::read(path).is_ok();
-        if String::from_utf8_lossy(&start).contains("\"jig-eval-") || is_trace() {
-            return Err(failure(&"it holds results, and is never overwritten"));
+        // The mark also covers journals, and the formats of later versions.
+        if is_precious || String::from_utf8_lossy(&start).contains("\"jig-eval-") {
+            return Err(failure(&"it holds tasks or results, and is never overwritten"));
         }
     }
     std::fs::write(path, text).map_err(|error| failure(&error))

@@ -97,7 +97,7 @@ pub(super) async fn run(arguments: RunArguments, terminal: &Terminal) -> Result<
 
 fn isolation(settings: &Settings, terminal: &Terminal) -> Result<Isolation, Failure> {
     Ok(match confined(settings, terminal)? {
-        Some(sandbox) => Isolation::confined(sandbox, settings.grants()),
+        Some(sandbox) => Isolation::confined_with(sandbox, settings.grants()),
         None => {
             terminal.warn("the agent's commands can read the hidden tests and the answers");
             Isolation::custom(Arc::new(

@@ -75,7 +75,7 @@ fn two_runs_are_scored_labelled_and_compared() {
     assert_eq!((code, &comparison["finding"]), (0, &json!("within noise")));
     assert_eq!(comparison["moved"][0]["flipped"], json!([CHECK]));
     assert!(fs::read_to_string(page).unwrap().contains("<ins>+rate=3</ins>"));
-    assert_eq!(compare(&a).0, 2);
+    assert_eq!((compare(&a).0, compare(&path(&fixture, "suite.json")).0), (2, 2));
 }
 
 #[test]
@@ -87,6 +87,9 @@ fn a_dead_endpoint_scores_nothing_either_way() {
         (code, &report["tasks"][0]["verdict"], &report["score"]),
         (0, &json!("blocked"), &Value::Null)
     );
+    let report = path(&fixture, "r.json");
+    let mut gate = fixture.jig(&["eval", "compare", &report, &report, "--fail-if-worse"]);
+    assert_eq!(gate.output().unwrap().status.code(), Some(1));
 }
 
 #[test]

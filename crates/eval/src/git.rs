@@ -44,12 +44,23 @@ fn resolve(folder: &Path, revision: &str) -> Result<String, Error> {
     Ok(id.map_err(missing).at(folder)?.trim().to_owned())
 }
 
-/// The commit that `folder` is at, and whether its tracked files are all as that commit has them.
-pub(crate) fn head(folder: &Path) -> Option<(String, bool)> {
+/// The commit that `folder` is at.
+pub(crate) fn head(folder: &Path) -> Option<String> {
     // A repository that tracks nothing here merely lies above the folder.
     read(folder, &["ls-tree", "HEAD", "."]).ok().filter(|files| !files.is_empty())?;
-    let changes = read(folder, &["status", "--porcelain", "--untracked-files=no", "."]).ok()?;
-    Some((resolve(folder, "HEAD").ok()?, changes.is_empty()))
+    resolve(folder, "HEAD").ok()
+}
+
+/// The same, with a hash of what has been done to its tracked files since.
+pub(crate) fn state(folder: &Path) -> Option<String> {
+    let commit = head(folder)?;
+    // Unlike `git diff`, this never rewrites the index.
+    let changes =
+        read(folder, &["diff-index", "--patch", "--full-index", "HEAD", "--", "."]).ok()?;
+    Some(match changes.is_empty() {
+        true => commit,
+        false => format!("{commit}+changes.{}", crate::hash(changes)),
+    })
 }
 
 /// Gives the copy the files of `revision`. Those that are right already keep their times.

@@ -16,9 +16,14 @@ enum Kind {
 }
 
 impl Isolation {
-    /// Commands have `grants`, and can read neither the suite, its projects, the report nor any other
-    /// task's copy.
-    pub fn confined(sandbox: Confined, grants: Grants) -> Self {
+    /// Commands run in this machine's best sandbox, with no network. They can read neither the suite,
+    /// its projects, the report nor any other task's copy. Fails if no sandbox works here.
+    pub fn confined() -> Result<Self, Error> {
+        Ok(Self::confined_with(Confined::new()?, Grants::default()))
+    }
+
+    /// The same in `sandbox`, with `grants` in place of any that it has.
+    pub fn confined_with(sandbox: Confined, grants: Grants) -> Self {
         Self(Kind::Confined(sandbox, grants))
     }
 
@@ -30,7 +35,7 @@ impl Isolation {
     pub(crate) fn hiding(self, paths: impl IntoIterator<Item = PathBuf>) -> Self {
         match self.0 {
             Kind::Confined(sandbox, grants) => {
-                Self::confined(sandbox, paths.into_iter().fold(grants, Grants::hide))
+                Self::confined_with(sandbox, paths.into_iter().fold(grants, Grants::hide))
             }
             Kind::Custom(_) => self,
         }

@@ -49,14 +49,14 @@ mod suite;
 pub mod swebench;
 mod trees;
 
-pub use compare::{Comparison, Delta, Finding, Moved};
+pub use compare::{Comparison, Delta, Finding, Moved, Tally};
 pub use error::Error;
 pub use export::atif;
 pub use generate::{Generator, Kind};
 pub use isolation::Isolation;
 pub use metrics::{ContextTokens, Metrics};
 pub use proxy::Upstream;
-pub use report::{Labels, Report, Summary, TaskRun, Verdict};
+pub use report::{LabelChange, Labels, Report, Summary, TaskRun, Verdict};
 pub use runner::{Ending, Progress, Runner, Shard};
 pub use solver::{Assignment, Attempt, Blocked, Identity, Nothing, Solver, TrueFix};
 pub use solver::{WithCommand, WithStrategy, relay};
@@ -65,6 +65,14 @@ pub use suite::{Changes, Suite, Task};
 /// A short hash, for labels.
 fn hash(bytes: impl AsRef<[u8]>) -> String {
     blake3::hash(bytes.as_ref()).to_hex().chars().take(16).collect()
+}
+
+/// The same of a file, or of a folder's files.
+fn hash_files(path: &std::path::Path) -> String {
+    let names = jig_files::Root::new(path).map(|root| root.files()).unwrap_or_default();
+    let of = |path: &std::path::Path| hash(std::fs::read(path).unwrap_or_default());
+    let inside = names.iter().map(|name| format!("{name}{}", of(&path.join(name))));
+    hash(of(path) + &inside.collect::<String>())
 }
 
 fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {

@@ -7,9 +7,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use self::statistics::{Tally, mean};
+use self::statistics::{Counts, mean};
 pub(crate) use self::text::{amount, percent};
-use crate::{Metrics, Report, Summary, TaskRun};
+use crate::{LabelChange, Metrics, Report, Summary, TaskRun};
 
 const SIGNIFICANCE: f64 = 0.05;
 const MOST_NAMED: usize = 5;
@@ -42,8 +42,8 @@ pub struct Comparison {
     pub solved: Option<Delta>,
     /// The chance of so large a difference between two agents that are in truth alike.
     pub p_value: f64,
-    /// Each label that differs: its name, and its value in A and in B.
-    pub labels: Vec<[String; 3]>,
+    /// Each label that differs.
+    pub labels: Vec<LabelChange>,
     /// The tasks whose solved share differs.
     pub moved: Vec<Moved>,
     /// The mean of each metric for one run, where it is known and not always zero.
@@ -89,10 +89,10 @@ pub struct Delta {
 pub struct Moved {
     /// Its name.
     pub name: String,
-    /// The runs solved and the runs scored in A.
-    pub a: (usize, usize),
+    /// How it fared in A.
+    pub a: Tally,
     /// The same in B.
-    pub b: (usize, usize),
+    pub b: Tally,
     /// Whether B solves it more often.
     pub improved: bool,
     /// The tests and checks that fail more often on the worse side.
@@ -101,18 +101,29 @@ pub struct Moved {
     pub reason: String,
 }
 
+/// How the runs of one task ended. It displays as `2/3`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Tally {
+    /// Those that were solved.
+    pub solved: usize,
+    /// Those that were solved or failed.
+    pub scored: usize,
+}
+
 type Pair<'a> = [Vec<&'a TaskRun>; 2];
 
 impl Comparison {
-    /// Compares `b` with `a`. Unless `cost_weight` is zero, the [score](Summary::score) is a metric.
-    pub fn new(a: &Report, b: &Report, cost_weight: f64) -> Self {
-        let all = by_task([a, b]);
+    /// Compares `b` with `a`. If `b` has a [cost weight](Report::cost_weight), the
+    /// [score](Summary::score) of both at that weight is a metric.
+    pub fn new(a: &Report, b: &Report) -> Self {
+        let (all, cost_weight) = (by_task([a, b]), b.cost_weight);
         let scored =
             |pair: &Pair<'_>| pair.iter().all(|runs| runs.iter().any(|it| it.verdict.is_scored()));
         let mut pairs: Vec<Pair<'_>> = all.iter().filter(|it| scored(it)).cloned().collect();
         pairs.iter_mut().flatten().for_each(|runs| runs.retain(|it| it.verdict.is_scored()));
         let tally = |runs: &Vec<&TaskRun>| (Summary::of(runs.iter().copied()).solved, runs.len());
-        let tallies: Vec<Tally> = pairs.iter().map(|pair| pair.each_ref().map(tally)).collect();
+        let tallies: Vec<Counts> = pairs.iter().map(|pair| pair.each_ref().map(tally)).collect();
 
         let worth = |run: &TaskRun, weight| Summary::of([run]).score(weight);
         let solved = delta("solved", &pairs, |run| worth(run, 0.0)).map(|it| Delta {
@@ -175,7 +186,7 @@ fn delta(name: &str, pairs: &[Pair<'_>], of: impl Fn(&TaskRun) -> Option<f64>) -
     Some(Delta { name: name.into(), a: mean(&a), b: mean(&b), delta: mean(&differences), interval })
 }
 
-fn moved(pair: &Pair<'_>, [a, b]: Tally) -> Option<Moved> {
+fn moved(pair: &Pair<'_>, [a, b]: Counts) -> Option<Moved> {
     let order = Some((b.0 * a.1).cmp(&(a.0 * b.1))).filter(|it| it.is_ne())?;
     let [worse, better] = if order.is_gt() { [&pair[0], &pair[1]] } else { [&pair[1], &pair[0]] };
     let count =
@@ -186,6 +197,7 @@ fn moved(pair: &Pair<'_>, [a, b]: Tally) -> Option<Moved> {
         failing.filter(|it| count(worse, it) * better.len() > count(better, it) * worse.len());
     let failed = worse.iter().find(|run| run.verdict == crate::Verdict::Failed)?;
     let (name, reason) = (failed.name.clone(), failed.reason.clone());
+    let [a, b] = [a, b].map(|(solved, scored)| Tally { solved, scored });
     Some(Moved { name, a, b, improved: order.is_gt(), flipped: flipped.cloned().collect(), reason })
 }
 
@@ -211,8 +223,9 @@ fn warnings(reports: [&Report; 2], all: &[Pair<'_>], pairs: &[Pair<'_>]) -> Vec<
         warnings.push(format!("{name} is incomplete: it has {} runs", report.tasks.len()));
     }
     if !pairs.is_empty() && pairs.iter().flatten().all(|runs| runs.len() == 1) {
-        warnings
-            .push("each task ran once, so any one move may be chance; repeat with --reps".into());
+        warnings.push(
+            "each task ran once, so any one move may be chance; more repetitions would tell".into(),
+        );
     }
     warnings
 }

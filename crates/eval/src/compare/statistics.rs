@@ -6,7 +6,7 @@ const Z: f64 = 1.959_964;
 const T: [f64; 9] = [12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262];
 
 /// How one task fared: runs solved and runs scored, on each side.
-pub(super) type Tally = [(usize, usize); 2];
+pub(super) type Counts = [(usize, usize); 2];
 
 /// Wilson's interval for a share.
 pub(crate) fn share_interval(solved: usize, runs: usize) -> Option<[f64; 2]> {
@@ -19,7 +19,7 @@ pub(crate) fn share_interval(solved: usize, runs: usize) -> Option<[f64; 2]> {
 
 /// The exact two-sided chance of so large a difference if, within each task, it made no difference
 /// which side a run was on. With one run a side, this is McNemar's exact test.
-pub(super) fn p_value(tallies: &[Tally]) -> f64 {
+pub(super) fn p_value(tallies: &[Counts]) -> f64 {
     let (mut chances, mut observed) = (vec![1.0], 0);
     for &[(a, runs_a), (b, runs_b)] in tallies {
         let (least, task) = hypergeometric(a + b, runs_a, runs_b);
@@ -52,7 +52,7 @@ fn hypergeometric(solved: usize, runs_a: usize, runs_b: usize) -> (usize, Vec<f6
 ///
 /// It uses the test's variance, so that the two agree. One imagined disagreement keeps it from
 /// having no width when every run agrees, and half a step allows for counts being whole.
-pub(super) fn delta_interval(tallies: &[Tally], delta: f64) -> [f64; 2] {
+pub(super) fn delta_interval(tallies: &[Counts], delta: f64) -> [f64; 2] {
     let (mut variance, mut step) = (0.0, 0.0_f64);
     for &[(a, runs_a), (b, runs_b)] in tallies {
         let (runs, weight) = ((runs_a + runs_b) as f64, 1.0 / runs_a as f64 + 1.0 / runs_b as f64);

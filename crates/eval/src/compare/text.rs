@@ -2,7 +2,8 @@
 
 use std::fmt::{self, Display};
 
-use super::{Comparison, Delta, Finding, some_of};
+use super::{Comparison, Delta, Finding, Tally, some_of};
+use crate::LabelChange;
 
 pub(crate) fn percent(share: f64) -> String {
     format!("{:.1}%", share * 100.0)
@@ -56,6 +57,12 @@ impl Comparison {
     }
 }
 
+impl Display for Tally {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}", self.solved, self.scored)
+    }
+}
+
 impl Display for Comparison {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let line = |text: &str| text.replace('\n', "\\n");
@@ -67,7 +74,7 @@ impl Display for Comparison {
             "\n{}",
             if self.labels.is_empty() { "The labels are the same." } else { "Labels" }
         )?;
-        for [name, a, b] in &self.labels {
+        for [name, a, b] in self.labels.iter().map(LabelChange::cells) {
             writeln!(f, "  {}: {} → {}", line(name), line(a), line(b))?;
         }
         writeln!(
@@ -78,8 +85,7 @@ impl Display for Comparison {
         for task in &self.moved {
             let (sign, now) =
                 if task.improved { ('+', "passes more often") } else { ('-', "fails more often") };
-            let ((a, runs_a), (b, runs_b)) = (task.a, task.b);
-            writeln!(f, "  {sign} {}: {a}/{runs_a} → {b}/{runs_b}", line(&task.name))?;
+            writeln!(f, "  {sign} {}: {} → {}", line(&task.name), task.a, task.b)?;
             match task.flipped.is_empty() {
                 true => writeln!(f, "      {}", line(&task.reason))?,
                 false => writeln!(f, "      {now}: {}", line(&some_of(&task.flipped)))?,

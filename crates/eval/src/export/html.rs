@@ -13,7 +13,7 @@ const MOST_DIFF_BYTES: usize = 100_000;
 impl Report {
     /// A self-contained page with plots and each run's diff, and the comparison with `baseline`.
     pub fn html(&self, baseline: Option<&Report>) -> String {
-        let comparison = baseline.map(|it| Comparison::new(it, self, self.cost_weight));
+        let comparison = baseline.map(|it| Comparison::new(it, self));
         let page = fmt::from_fn(|f| match baseline {
             Some(baseline) => write(f, [("A", baseline), ("B", self)], comparison.as_ref()),
             None => write(f, [("A", self)], None),
@@ -33,6 +33,7 @@ fn write<const N: usize>(
         r#"<!doctype html>
 <html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<meta name="generator" content="jig-eval-page">
 <title>{suite}: evaluation</title><style>{}</style>
 <main>"#,
         include_str!("page.css")
@@ -70,7 +71,11 @@ fn write<const N: usize>(
     writeln!(f, "</div>")?;
     if let Some(comparison) = comparison.filter(|it| !it.labels.is_empty()) {
         write!(f, "<h2>What differs</h2>")?;
-        table(f, ["Label", "A", "B"], comparison.labels.iter().cloned())?;
+        table(
+            f,
+            ["Label", "A", "B"],
+            comparison.labels.iter().map(|it| it.cells().map(String::from)),
+        )?;
     }
     let (sides, tasks) = (reports.map(|it| it.0), by_task(reports.map(|it| it.1)));
     grid(f, sides, &tasks, comparison)?;

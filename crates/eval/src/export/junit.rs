@@ -9,7 +9,7 @@ impl Report {
     /// The runs as JUnit XML. A blocked run is an error, and any other that is not scored is skipped.
     /// Failures say if they are new since `baseline`.
     pub fn junit(&self, baseline: Option<&Report>) -> String {
-        let comparison = baseline.map(|it| Comparison::new(it, self, 0.0));
+        let comparison = baseline.map(|it| Comparison::new(it, self));
         fmt::from_fn(|f| write(f, self, comparison.as_ref())).to_string()
     }
 }
@@ -35,7 +35,7 @@ fn write(f: &mut impl Write, report: &Report, comparison: Option<&Comparison>) -
         write!(f, r#"<testcase classname="{suite}" name="{name}{rep}" time="{seconds:.3}">"#)?;
         let moved = comparison.iter().flat_map(|it| &it.moved).find(|it| it.name == run.name);
         let message = match moved.filter(|it| !it.improved) {
-            Some(it) => format!("{} (the baseline solved {} of {})", run.reason, it.a.0, it.a.1),
+            Some(it) => format!("{} (the baseline solved {})", run.reason, it.a),
             None => run.reason.clone(),
         };
         let element = match run.verdict {

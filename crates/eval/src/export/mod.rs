@@ -17,10 +17,11 @@ impl Display for Escaped<'_> {
         self.0.chars().try_for_each(|c| match c {
             '&' | '<' | '>' | '"' | '\'' => write!(f, "&#{};", u32::from(c)),
             '\n' | '\t' => f.write_char(c),
-            // XML cannot hold the first kinds at all, and the others would reorder a diff on screen.
+            // XML cannot hold the first kinds at all, and the others would steer a terminal or reorder a diff.
             '\0'..='\x1f'
             | '\u{fffe}'
             | '\u{ffff}'
+            | '\x7f'..='\u{9f}'
             | '\u{202a}'..='\u{202e}'
             | '\u{2066}'..='\u{2069}' => {
                 write!(f, "{}", c.escape_unicode())

@@ -77,7 +77,7 @@ impl<'a> Injector<'a> {
             sites.sort_by_cached_key(|(file, bug)| rank(format!("{file}:{:?}", bug.bytes)));
         }
         // Pinned if it can be, so that the suite outlives later work on the project.
-        let commit = git::head(&options.root).map(|(id, _)| id).filter(|id| {
+        let commit = git::head(&options.root).filter(|id| {
             let is_same = git::check_out(scratch, id).is_ok()
                 && scratch.patch().is_ok_and(|it| it.is_empty());
             scratch.restore(&scratch.original()).is_ok() && is_same
@@ -154,6 +154,11 @@ impl<'a> Injector<'a> {
             self.scratch.root().write_text(path, &text.with_content(new)).at(path)?;
         }
         let tree = self.scratch.snapshot()?;
+        // The oracle would undo the fix of a bug in a script that is behind a check.
+        let checks: Vec<&str> = self.options.checks.iter().map(String::as_str).collect();
+        if !jig_verify::restore_tests(self.scratch, &checks)?.changed.is_empty() {
+            return Ok(None);
+        }
         let bad = match self.options.run(self.scratch, self.timeout).await {
             Err(Error::Verify(jig_verify::Error::Unusable { .. })) => return Ok(None),
             other => other?,

@@ -2,7 +2,9 @@
 
 use jig_files::Text;
 use jig_sandbox::{FileChange, Patch, Scratch, Snapshot};
+use jig_verify::{Change, RestoredTests};
 
+use super::Results;
 use crate::Error;
 use crate::trees::{Trees, is_product_code, put};
 
@@ -12,8 +14,29 @@ pub(super) struct Laid {
     /// The project with the hidden tests, and no patch.
     pub(super) unpatched: Snapshot,
     pub(super) tests_changed: Vec<String>,
-    /// Why the patch cannot be judged by these tests, if it cannot.
-    pub(super) doubt: Option<String>,
+    /// Why the task's own tests are not all in place, if they are not.
+    pub(super) obstacle: Option<String>,
+    /// Why a pass would not prove the patch right, if it would not.
+    pub(super) doubt: Option<&'static str>,
+}
+
+impl Laid {
+    pub(super) fn failure(&self, test: &str) -> String {
+        let put_back = if self.tests_changed.is_empty() { "" } else { "with the tests put back, " };
+        format!("{put_back}`{test}` does not pass")
+    }
+
+    /// Why `after` would not prove the patch right, even with every check passing.
+    pub(super) fn doubts(&self, before: &Results, after: &Results) -> Vec<&'static str> {
+        let changes = Change::of_patch(&self.code);
+        // A check that names no test can be passed by ending it.
+        let pairs = before.0.iter().zip(&after.0);
+        let bare = pairs.filter(|(old, new)| {
+            old.outcome != new.outcome && old.tests.is_empty() && new.tests.is_empty()
+        });
+        let exits = bare.filter_map(|(old, _)| jig_verify::early_exit(&changes, &old.check));
+        self.doubt.into_iter().chain(exits).collect()
+    }
 }
 
 pub(super) fn patched(
@@ -26,14 +49,16 @@ pub(super) fn patched(
     let (unpatched, hidden) = (scratch.snapshot()?, scratch.patch()?);
     scratch.reset_to(patch)?;
     // A patch that makes this fail must not escape being scored.
-    let (tests_changed, doubt) = match jig_verify::restore_tests(&scratch, checks) {
-        Ok(restored) => (restored.changed, restored.doubt.map(str::to_owned)),
-        Err(error) => (Vec::new(), Some(format!("the tests cannot be put back: {error}"))),
-    };
+    let restored = jig_verify::restore_tests(&scratch, checks);
     let code = scratch.patch()?;
-    let obstacle = lay_over(&scratch, &code, &hidden).err();
-    let doubt = doubt.or(obstacle.map(|it| format!("the hidden tests cannot be added: {it}")));
-    Ok((scratch, Laid { code, unpatched, tests_changed, doubt }))
+    let added = lay_over(&scratch, &code, &hidden);
+    let obstacle = match (&restored, added) {
+        (Err(error), _) => Some(format!("the tests cannot be put back: {error}")),
+        (_, Err(error)) => Some(format!("the hidden tests cannot be added: {error}")),
+        _ => None,
+    };
+    let RestoredTests { changed: tests_changed, doubt, .. } = restored.unwrap_or_default();
+    Ok((scratch, Laid { code, unpatched, tests_changed, obstacle, doubt }))
 }
 
 fn lay_over(scratch: &Scratch, code: &Patch, hidden: &Patch) -> Result<(), Error> {

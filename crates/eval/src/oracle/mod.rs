@@ -24,6 +24,8 @@ pub(crate) struct Oracle<'a> {
     expected: Expected,
     before: Results,
     solution: Option<Patch>,
+    /// The doubts that the true fix raises too, and that are therefore held against nobody.
+    waived: Vec<&'static str>,
 }
 
 #[derive(Default)]
@@ -87,11 +89,11 @@ impl<'a> Oracle<'a> {
             changes.apply(&scratch).map_err(|it| Error::at("its solution does not apply", it))?;
             solution = Some(scratch.patch()?);
         }
-        Ok(Some(Self { trees, sandbox, checks, expected, before, solution }))
+        Ok(Some(Self { trees, sandbox, checks, expected, before, solution, waived: Vec::new() }))
     }
 
     /// Why no agent need be tried, if the task could not measure one.
-    pub(crate) async fn objection(&self) -> Result<Option<Ruling>, Error> {
+    pub(crate) async fn objection(&mut self) -> Result<Option<Ruling>, Error> {
         let (task, index) = (self.trees.task, self.before.index());
         let passes = |name: &String| match self.before.0.iter().find(|it| it.check == name.trim()) {
             Some(report) => report.outcome == Outcome::Passed,
@@ -104,12 +106,14 @@ impl<'a> Oracle<'a> {
             return Ok(Some(Ruling::new(Verdict::AlreadyPassing, reason)));
         }
         if let Some(solution) = self.solution.as_ref().filter(|_| task.expect_pass) {
-            let (scratch, _) = lay::patched(self.trees, solution, &self.names())?;
+            let (scratch, laid) = lay::patched(self.trees, solution, &self.names())?;
             let after = run(&self.checks, self.sandbox, &scratch).await?;
+            self.waived = laid.doubts(&self.before, &after);
             let unmet = self.expected.unmet(&self.before, &after);
-            let Some(first) = unmet.first() else { return Ok(None) };
-            let why = after.obstacle().unwrap_or_else(|| format!("`{first}` does not pass"));
-            return Ok(Some(Ruling::new(Verdict::Blocked, format!("with the true fix, {why}"))));
+            let unmet =
+                unmet.first().map(|it| after.obstacle().unwrap_or_else(|| laid.failure(it)));
+            let Some(why) = laid.obstacle.or(unmet) else { return Ok(None) };
+            return Ok(Some(Ruling::new(Verdict::Blocked, format!("the true fix fails: {why}"))));
         }
         Ok(self.before.obstacle().map(|why| Ruling::new(Verdict::Blocked, why)))
     }
@@ -138,17 +142,14 @@ impl<'a> Oracle<'a> {
             });
         }
         let failing = self.expected.unmet(&self.before, &after);
-        let (verdict, reason) = match (&laid.doubt, failing.first()) {
-            (Some(doubt), _) => (Verdict::Failed, doubt.clone()),
+        let doubt =
+            laid.doubts(&self.before, &after).into_iter().find(|it| !self.waived.contains(it));
+        let (verdict, reason) = match (laid.obstacle.as_deref().or(doubt), failing.first()) {
+            (Some(why), _) => (Verdict::Failed, why.to_owned()),
             (None, None) => self.confirm(&scratch, &laid).await?,
             (None, Some(first)) => match self.excuse(&scratch, &laid, &after).await? {
                 Some(excuse) => (Verdict::Blocked, excuse),
-                None if laid.tests_changed.is_empty() => {
-                    (Verdict::Failed, format!("`{first}` does not pass"))
-                }
-                None => {
-                    (Verdict::Failed, format!("with the tests put back, `{first}` does not pass"))
-                }
+                None => (Verdict::Failed, laid.failure(first)),
             },
         };
         let solution = self.solution.as_ref().filter(|_| verdict == Verdict::Solved);

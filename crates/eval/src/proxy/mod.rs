@@ -38,7 +38,6 @@ pub(crate) struct Meter {
     /// Stands in for the key, so that no other program on this machine can spend through the port.
     pub(crate) token: String,
     budget: Budget,
-
     tap: Tap,
     /// The limit that a call has run into.
     pub(crate) stop: Mutex<Option<Stop>>,
@@ -50,7 +49,6 @@ impl Proxy {
     pub(crate) async fn start(
         upstream: Upstream,
         budget: Budget,
-
         tap: Tap,
     ) -> std::io::Result<Self> {
         let listener = tokio::net::TcpListener::bind(("127.0.0.1", 0)).await?;
@@ -123,26 +121,44 @@ impl Meter {
                     return refusal(StatusCode::PAYMENT_REQUIRED, &stop.to_string());
                 }
             };
-        // Servers quote a key that they reject.
-        if let Some(key) = self.upstream.key.as_ref().filter(|_| !status.is_success()) {
-            bytes = String::from_utf8_lossy(&bytes).replace(key, "[hidden]").into_bytes();
+        if !status.is_success() {
+            bytes = self.hiding_key(&String::from_utf8_lossy(&bytes)).into_bytes();
         }
         let is_fault = status.is_server_error()
             || status.is_redirection()
             || ENDPOINT_FAULTS.contains(&status.as_u16());
         *lock(&self.fault) = match status.is_success() {
             true => self.bill(route, &bytes, length),
-            false => is_fault.then(|| format!("HTTP {status}")),
+            false if is_fault => Some(format!("HTTP {status}")),
+            // Gemini reports a bad key with 400, and Anthropic an empty account.
+            false => (self.decode(route, &bytes).err())
+                .filter(|it| matches!(it.kind(), ErrorKind::Auth | ErrorKind::Quota))
+                .map(|it| format!("HTTP {status}: {it}")),
         };
         (status, headers, bytes).into_response()
     }
 
-    /// Returns the endpoint's fault, if the reply broke off.
-    fn bill(&self, route: Route, bytes: &[u8], request_length: usize) -> Option<String> {
+    /// Servers quote a key that they reject.
+    fn hiding_key(&self, text: &str) -> String {
+        self.upstream.key.as_ref().map_or_else(|| text.into(), |key| text.replace(key, "[hidden]"))
+    }
+
+    fn decode(&self, route: Route, bytes: &[u8]) -> Result<Reply, jig_llm::Error> {
         let mut decoder = ReplyDecoder::new(route.api, &self.upstream.model);
-        let decoded = decoder.push(bytes, &mut |_| {}).and_then(|()| decoder.finish(&mut |_| {}));
-        let broke_off = decoded.as_ref().err().filter(|it| it.kind() == ErrorKind::Transient);
-        let fault = broke_off.map(|_| "the reply broke off".to_owned());
+        decoder.push(bytes, &mut |_| {}).and_then(|()| decoder.finish(&mut |_| {}))
+    }
+
+    /// Returns the endpoint's fault, if the reply broke off or is none.
+    fn bill(&self, route: Route, bytes: &[u8], request_length: usize) -> Option<String> {
+        use ErrorKind::{Auth, BadReply, Quota, Transient};
+
+        let decoded = self.decode(route, bytes);
+        let error = decoded.as_ref().err();
+        let fault = error.filter(|it| matches!(it.kind(), Auth | BadReply | Quota | Transient));
+        let fault = fault.map(|it| self.hiding_key(&it.to_string()));
+        if error.is_some_and(|it| it.kind() == BadReply && it.usage().is_none()) {
+            return fault;
+        }
         let mut reply = decoded.unwrap_or_else(|error| {
             let message = error.partial().cloned().unwrap_or_else(|| Message::assistant(""));
             Reply::new(message, error.usage().unwrap_or_default())

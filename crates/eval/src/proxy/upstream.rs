@@ -1,5 +1,7 @@
 //! The real endpoint behind the proxy.
 
+use std::time::Duration;
+
 use axum::http::HeaderMap;
 use jig_llm::{Api, Price};
 use reqwest::{Client, RequestBuilder, Url};
@@ -9,6 +11,8 @@ use crate::Error;
 
 /// The headers of an agent's that choose a version of the protocol. No other is passed on.
 const PASSED: &[&str] = &["anthropic-beta", "anthropic-version", "openai-beta"];
+/// As long as OpenAI's and Anthropic's own clients wait. A reply that is not streamed can take minutes.
+const LONGEST_SILENCE: Duration = Duration::from_secs(600);
 
 /// The model that a [command](crate::WithCommand) gets, whichever it asks for.
 #[derive(Clone)]
@@ -53,7 +57,8 @@ impl Upstream {
         if matches!(base.host_str(), Some("localhost" | "127.0.0.1" | "[::1]")) {
             client = client.no_proxy();
         }
-        let client = client.connect_timeout(std::time::Duration::from_secs(15)).build();
+        let client =
+            client.connect_timeout(Duration::from_secs(15)).read_timeout(LONGEST_SILENCE).build();
         let client = client.map_err(|error| Error::Unusable(error.to_string()))?;
         Ok(Self { base, model: model.into(), key: None, price: None, client })
     }

@@ -12,6 +12,8 @@ use super::{Labels, Report, Summary, TaskRun, VERSION, Verdict};
 use crate::Error;
 use crate::error::At;
 
+const START: &[u8] = br#"{"jig-eval-journal":"#;
+
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 enum Line {
@@ -73,11 +75,19 @@ impl Journal {
         while reader.read_until(b'\n', &mut bytes).at(&journal.path)? > 0 && bytes.ends_with(b"\n")
         {
             let line = serde_json::from_slice(&bytes).at(&journal.path)?;
-            if let Line::JigEvalJournal { labels, .. } = &line {
+            if let Line::JigEvalJournal { version, labels } = &line {
+                if *version > VERSION {
+                    let problem =
+                        format!("this Jig resumes up to version {VERSION}, not {version}");
+                    return Err(problem).at(&journal.path);
+                }
                 refuse(&journal.path, labels)?;
             }
             journal.note(&line, bytes.len());
             bytes.clear();
+        }
+        if journal.end == 0 && bytes.iter().zip(START).any(|(theirs, ours)| theirs != ours) {
+            return Err("it is no journal of a suite, and is never overwritten").at(&journal.path);
         }
         journal.file.set_len(journal.end).at(&journal.path)?;
         if journal.end == 0 {

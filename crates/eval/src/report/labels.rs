@@ -9,12 +9,15 @@ use serde::{Deserialize, Serialize};
 pub struct Labels {
     /// The suite's name.
     pub suite: String,
-    /// A hash of its tasks.
+    /// A hash of its tasks, and of their folders of hidden tests.
     pub suite_hash: String,
     /// How many it has, whether or not all were run.
     pub suite_tasks: usize,
-    /// The commit of the tasks' project, with `+changes` if its files differ from that.
+    /// The commit of the tasks' project, with `+changes.HASH` if its tracked files differ from that.
     pub commit: Option<String>,
+    /// Whether every task names a commit by its id, so that `commit` has no bearing on the results.
+    #[serde(skip_serializing_if = "crate::is_default")]
+    pub pinned: bool,
     /// The [name](crate::Identity::name) of the agent under test.
     pub agent: String,
     /// Its models.
@@ -27,30 +30,58 @@ pub struct Labels {
     pub jig_version: String,
 }
 
+/// A label that differs between two reports.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct LabelChange {
+    /// The label, or the key of a setting.
+    pub name: String,
+    /// Its value in the first, if it has one.
+    pub a: Option<String>,
+    /// The same in the second.
+    pub b: Option<String>,
+}
+
+impl LabelChange {
+    /// The name and both values, for people.
+    pub(crate) fn cells(&self) -> [&str; 3] {
+        let [a, b] = [&self.a, &self.b].map(|it| it.as_deref().unwrap_or("(none)"));
+        [&self.name, a, b]
+    }
+}
+
 impl Labels {
     /// Each label that differs, with its value here and in `other`.
-    pub fn differences(&self, other: &Self) -> Vec<[String; 3]> {
+    pub fn differences(&self, other: &Self) -> Vec<LabelChange> {
         let (here, there) = (self.flat(), other.flat());
         let names: BTreeSet<&String> = here.keys().chain(there.keys()).collect();
         let value = |all: &BTreeMap<String, String>, name: &String| {
-            all.get(name).filter(|it| !it.is_empty()).map_or("(none)", String::as_str).to_owned()
+            all.get(name).filter(|it| !it.is_empty()).cloned()
         };
-        let rows = names.into_iter().map(|it| [it.clone(), value(&here, it), value(&there, it)]);
-        rows.filter(|[_, here, there]| here != there).collect()
+        let change = |name: &String| LabelChange {
+            name: name.clone(),
+            a: value(&here, name),
+            b: value(&there, name),
+        };
+        names.into_iter().map(change).filter(|it| it.a != it.b).collect()
     }
 
-    /// A hash of them all.
+    /// A hash of those that bear on the results.
     pub fn hash(&self) -> String {
-        crate::hash(serde_json::json!(self.flat()).to_string())
+        let mut all = self.flat();
+        all.retain(|name, _| !self.pinned || name != "commit");
+        crate::hash(serde_json::json!(all).to_string())
     }
 
-    /// The differences in a sentence, if there are any.
+    /// What keeps results with these labels and with `other` apart, if anything does.
     pub(crate) fn mismatch(&self, other: &Self) -> Option<String> {
         let mut differences = self.differences(other);
+        differences.retain(|it| !(self.pinned && other.pinned) || it.name != "commit");
         if differences.len() > 1 {
-            differences.retain(|[name, ..]| name != "config_hash");
+            differences.retain(|it| it.name != "config_hash");
         }
-        let parts = differences.iter().map(|[name, a, b]| format!("{name} is {a}, not {b}"));
+        let parts = differences.iter().map(LabelChange::cells);
+        let parts = parts.map(|[name, a, b]| format!("{name} is {a}, not {b}"));
         (!differences.is_empty()).then(|| parts.collect::<Vec<_>>().join("; "))
     }
 

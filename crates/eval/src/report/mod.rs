@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 use tempfile::NamedTempFile;
 
 pub(crate) use self::journal::Journal;
-pub use self::labels::Labels;
+pub use self::labels::{LabelChange, Labels};
 pub use self::run::{Summary, TaskRun, Verdict};
 use crate::Error;
 use crate::error::At;

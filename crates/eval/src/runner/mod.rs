@@ -6,6 +6,7 @@ mod shard;
 mod spending;
 mod trial;
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -179,20 +180,24 @@ impl Runner {
             settings.insert("sandbox.allow_network".into(), "true".into());
         }
         if !self.checks.is_empty() {
-            settings.insert("checks.commands".into(), format!("{:?}", self.checks));
+            settings.insert("checks.commands".into(), json!(self.checks).to_string());
         }
         let tasks = &self.suite.tasks;
         let is_one_project = tasks
             .windows(2)
             .all(|pair| pair.first().map(|it| &it.dir) == pair.last().map(|it| &it.dir));
         let project = tasks.first().filter(|_| is_one_project).map(|it| self.source(it));
-        let head = git::head(&project.unwrap_or_else(|| self.suite.locate(".".as_ref())));
-        let mark = |is_clean| if is_clean { "" } else { "+changes" };
+        let is_id = |it: &String| it.len() >= 7 && it.bytes().all(|it| it.is_ascii_hexdigit());
+        let hidden: BTreeSet<_> = tasks.iter().filter_map(|it| it.hidden_dir.as_ref()).collect();
+        let suite_hash = hidden.into_iter().fold(self.suite.hash(), |so_far, folder| {
+            crate::hash(so_far + &crate::hash_files(&self.suite.locate(folder)))
+        });
         Labels {
             suite: self.suite.name.clone(),
-            suite_hash: self.suite.hash(),
+            suite_hash,
             suite_tasks: tasks.len(),
-            commit: head.map(|(id, is_clean)| format!("{id}{}", mark(is_clean))),
+            commit: git::state(&project.unwrap_or_else(|| self.suite.locate(".".as_ref()))),
+            pinned: tasks.iter().all(|task| task.commit.as_ref().is_some_and(is_id)),
             agent: identity.name,
             models: identity.models,
             config_hash: crate::hash(json!(identity.settings).to_string()),

@@ -1,5 +1,6 @@
 //! Each run's tap on its events.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use jig_agent::{Budget, EventKind, EventSink, Limits, Stop, Trace};
@@ -17,12 +18,14 @@ struct Inner {
     trace: Option<Trace>,
     own: OnceLock<Budget>,
     share: Budget,
+    has_asked: AtomicBool,
 }
 
 impl Tap {
     pub(super) fn new(suite: &Budget, trace: Option<Trace>) -> Self {
         let share = suite.share(Limits::none());
-        Self(Arc::new(Inner { metrics: Mutex::default(), trace, own: OnceLock::new(), share }))
+        let (metrics, own, has_asked) = Default::default();
+        Self(Arc::new(Inner { metrics, trace, own, share, has_asked }))
     }
 
     /// Interrupted when the suite is, or when this run would spend past the suite's cap.
@@ -32,6 +35,11 @@ impl Tap {
 
     pub(super) fn is_cut_short(&self) -> bool {
         self.0.share.check() == Err(Stop::Interrupted)
+    }
+
+    /// Whether a model was asked, and none has ever replied.
+    pub(crate) fn is_unanswered(&self) -> bool {
+        self.0.has_asked.load(Relaxed) && lock(&self.0.metrics).model_calls == 0
     }
 
     pub(crate) fn watch(&self, own: Budget) {
@@ -69,6 +77,7 @@ impl EventSink<Event> for Tap {
             Event::Agent(step) => matches!(step.kind, EventKind::Asked { .. }),
             other => matches!(other, Event::Consulted { .. }),
         };
+        self.0.has_asked.fetch_or(is_asking, Relaxed);
         if is_asking && self.0.share.check().is_err() {
             self.0.own.get().into_iter().chain([&self.0.share]).for_each(Budget::interrupt);
         }

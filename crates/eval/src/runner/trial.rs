@@ -68,8 +68,9 @@ impl Bench {
         };
         let lines = if task.checks.is_empty() { &runner.checks } else { &task.checks };
         let first_look = async {
-            let oracle = Oracle::start(&trees, &*self.sandbox, lines, runner.check_timeout).await?;
-            let objection = match &oracle {
+            let mut oracle =
+                Oracle::start(&trees, &*self.sandbox, lines, runner.check_timeout).await?;
+            let objection = match &mut oracle {
                 Some(oracle) => oracle.objection().await?,
                 None => None,
             };

@@ -11,7 +11,7 @@ use jig_orchestrate::{ContextUse, Event, Status};
 use jig_sandbox::{Command, Exit, Grant, excerpt};
 use jig_verify::Check;
 
-use super::{Assignment, Attempt, Blocked, Identity, Solver};
+use super::{Assignment, Attempt, Blocked, Identity, NO_REPLY, Solver};
 use crate::lock;
 use crate::proxy::{Proxy, Upstream};
 
@@ -175,6 +175,13 @@ impl Solver for WithCommand {
         let stop = proxy.as_ref().and_then(|it| *lock(&it.meter.stop));
         if let Some(fault) = proxy.and_then(|it| lock(&it.meter.fault).take()) {
             return Err(Blocked(format!("the endpoint failed: {fault}")));
+        }
+        let is_late = match &ran {
+            Ok(output) => output.as_ref().is_ok_and(|it| matches!(it.exit, Exit::TimedOut)),
+            Err(stop) => *stop == Stop::Time,
+        };
+        if is_late && assignment.tap.is_unanswered() {
+            return Err(Blocked::because(NO_REPLY));
         }
         let changes = scratch.patch().unwrap_or_default();
         let (status, reason, summary) = match (stop, ran) {

@@ -18,6 +18,8 @@ pub use self::strategy::WithStrategy;
 use crate::runner::Tap;
 use crate::{Isolation, Task};
 
+const NO_REPLY: &str = "the endpoint failed: no reply came before the time limit";
+
 /// An agent under test. Its result is the tree as it leaves it.
 #[async_trait]
 pub trait Solver: Send + Sync {
@@ -58,19 +60,12 @@ impl Identity {
     }
 
     fn note_limits(&mut self, limits: Limits) {
-        // They have no other form that can be stored.
-        self.settings.insert(
-            "limits".into(),
-            format!("{limits:?}").replace("Limits ", "").replace(&u32::MAX.to_string(), "None"),
-        );
+        self.settings.insert("limits".into(), limits.to_string());
     }
 
     /// Sets `key` to a hash of a file or of a folder's files, such as prompts, so that an edit shows.
     pub fn note_files(&mut self, key: &str, path: &std::path::Path) {
-        let names = jig_files::Root::new(path).map(|root| root.files()).unwrap_or_default();
-        let hash = |path: &std::path::Path| crate::hash(std::fs::read(path).unwrap_or_default());
-        let inside = names.iter().map(|name| format!("{name}{}", hash(&path.join(name))));
-        self.settings.insert(key.into(), crate::hash(hash(path) + &inside.collect::<String>()));
+        self.settings.insert(key.into(), crate::hash_files(path));
     }
 }
 

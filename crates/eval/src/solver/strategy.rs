@@ -3,25 +3,29 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use jig_agent::{Budget, Limits};
+use jig_agent::{Budget, Limits, Stop};
 use jig_llm::ErrorKind;
 use jig_orchestrate::{Error, Run, Status, Strategy};
 
-use super::{Assignment, Attempt, Blocked, Identity, Solver};
+use super::{Assignment, Attempt, Blocked, Identity, NO_REPLY, Solver};
 
-/// Runs a [`Strategy`] on each task. To set up each run yourself, implement [`Solver`] with
-/// [`Assignment::perform`].
+type Equip = dyn Fn(Run) -> Run + Send + Sync;
+
+/// Runs a [`Strategy`] on each task. For a strategy or a budget that differs by task, implement
+/// [`Solver`] with [`Assignment::perform`].
 #[must_use]
 pub struct WithStrategy {
     strategy: Box<dyn Strategy>,
     limits: Limits,
-    models: Vec<String>,
+    equipment: Vec<Box<Equip>>,
+    identity: Identity,
 }
 
 impl WithStrategy {
     /// With the default [`Limits`].
     pub fn new(strategy: impl Strategy + 'static) -> Self {
-        Self { strategy: Box::new(strategy), limits: Limits::default(), models: Vec::new() }
+        let (identity, limits) = (Identity::new(strategy.name()), Limits::default());
+        Self { strategy: Box::new(strategy), limits, equipment: Vec::new(), identity }
     }
 
     /// Sets what one run of one task may spend.
@@ -31,7 +35,20 @@ impl WithStrategy {
 
     /// Names a model of the strategy's, for the report's labels.
     pub fn model(mut self, name: impl Into<String>) -> Self {
-        self.models.push(name.into());
+        self.identity.models.push(name.into());
+        self
+    }
+
+    /// Adjusts each [`Run`], as with a tool or a gate of your own. A report cannot see what this
+    /// does, so give it a [`label`](Self::label).
+    pub fn equip(mut self, adjust: impl Fn(Run) -> Run + Send + Sync + 'static) -> Self {
+        self.equipment.push(Box::new(adjust));
+        self
+    }
+
+    /// Adds a [setting](Identity::settings) to the report's labels.
+    pub fn label(mut self, key: impl Into<String>, value: impl Into<String>) -> Self {
+        self.identity.settings.insert(key.into(), value.into());
         self
     }
 }
@@ -39,15 +56,15 @@ impl WithStrategy {
 #[async_trait]
 impl Solver for WithStrategy {
     fn identity(&self) -> Identity {
-        let mut identity =
-            Identity { models: self.models.clone(), ..Identity::new(self.strategy.name()) };
+        let mut identity = self.identity.clone();
         identity.note_limits(self.limits);
         identity
     }
 
     async fn work(&self, assignment: &Assignment) -> Result<Attempt, Blocked> {
         let limits = assignment.max_tokens().map_or(self.limits, |it| self.limits.tokens(it.get()));
-        assignment.perform(&self.strategy, Budget::new(limits), |run| run).await
+        let equip = |run| self.equipment.iter().fold(run, |run, adjust| adjust(run));
+        assignment.perform(&self.strategy, Budget::new(limits), equip).await
     }
 }
 
@@ -69,8 +86,13 @@ impl Assignment {
         let run = self.checks.iter().cloned().fold(run, Run::check);
         // Read from the budget, since a run that is cut short reports no total.
         self.tap.watch(budget.clone());
-        let outcome = equip(run).budget(budget).events(self.tap.clone()).execute(strategy).await;
+        let outcome =
+            equip(run).budget(budget.clone()).events(self.tap.clone()).execute(strategy).await;
         let outcome = outcome.map_err(Blocked::because)?;
+        let is_late = outcome.status == Status::Stopped && budget.check() == Err(Stop::Time);
+        if is_late && self.tap.is_unanswered() {
+            return Err(Blocked::because(NO_REPLY));
+        }
         match outcome.error {
             Some(Error::Model(error)) if !is_the_models_doing(error.kind()) => {
                 Err(Blocked(format!("the endpoint failed: {error}")))

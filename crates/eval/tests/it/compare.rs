@@ -1,4 +1,5 @@
 use jig_eval::{Comparison, Finding, Report, TaskRun, Verdict};
+use serde_json::json;
 
 /// One string for each task, with a letter for each run: solved, failed or blocked.
 pub(crate) fn report(tasks: &[&str]) -> Report {
@@ -21,7 +22,7 @@ pub(crate) fn report(tasks: &[&str]) -> Report {
 }
 
 fn compare(a: &[&str], b: &[&str]) -> Comparison {
-    Comparison::new(&report(a), &report(b), 0.0)
+    Comparison::new(&report(a), &report(b))
 }
 
 #[test]
@@ -60,8 +61,7 @@ fn noise_is_seldom_a_finding_and_the_interval_holds_the_truth() {
         report(&tasks.iter().map(String::as_str).collect::<Vec<_>>())
     };
     for (gain, findings) in [(0.0, 0..=10), (0.3, 160..=200)] {
-        let trials: Vec<_> =
-            (0..200).map(|_| Comparison::new(&side(0.0), &side(gain), 0.0)).collect();
+        let trials: Vec<_> = (0..200).map(|_| Comparison::new(&side(0.0), &side(gain))).collect();
         let found = trials.iter().filter(|it| it.finding != Finding::WithinNoise).count();
         let intervals = trials.iter().map(|it| it.solved.as_ref().unwrap().interval.unwrap());
         let held = intervals.filter(|[low, high]| (*low..=*high).contains(&gain)).count();
@@ -79,7 +79,7 @@ fn it_says_what_differs_and_what_was_left_out() {
     b.tasks.iter_mut().for_each(|run| run.metrics.rounds = 3);
 
     assert_eq!(
-        Comparison::new(&a, &b, 0.0).to_string(),
+        Comparison::new(&a, &b).to_string(),
         "\
 The difference is within noise: solved 66.7% → 50.0% on 3 tasks, -16.7 points (95% interval -99.1 to +65.8), p = 1.000
 warning: the task sets differ; only in A, and left out: t4
@@ -99,4 +99,18 @@ For one run                        A         B    change  95% interval
   rounds                        1.00      3.00     +2.00  +2.00 to +2.00
 "
     );
+}
+
+#[test]
+fn its_json_names_each_part_and_the_score_takes_the_weight_of_b() {
+    let (a, mut b) = (report(&["ff"]), report(&["sf"]));
+    (b.labels.agent, b.cost_weight, b.tasks[0].metrics.usage.cost) =
+        ("new".into(), 2.0, Some(0.25));
+
+    let comparison = json!(Comparison::new(&a, &b));
+
+    assert_eq!(comparison["labels"], json!([{"name": "agent", "a": null, "b": "new"}]));
+    assert_eq!(comparison["moved"][0]["b"], json!({"solved": 1, "scored": 2}));
+    let score = &comparison["metrics"][0];
+    assert_eq!((&score["name"], &score["b"]), (&json!("score"), &json!(0.25)));
 }

@@ -112,3 +112,14 @@ async fn a_bug_that_no_test_catches_is_not_kept() {
 
     assert_eq!((suite.tasks.len(), suite.warnings.len()), (0, 4), "{suite:?}");
 }
+
+#[tokio::test]
+async fn no_bug_goes_into_the_script_behind_a_check() {
+    if !has("python3") {
+        return;
+    }
+    let script = "import fees\ndef main():\n    assert fees.RATE == 3\nmain()\n";
+    let lab = Lab::new(&[("fees.py", "RATE = 3\n"), ("check.py", script)]);
+    let suite = generate(&lab, "python3 check.py", &[Kind::Line, Kind::Gutted]).await;
+    assert_eq!(suite.tasks, []);
+}

@@ -6,6 +6,7 @@ mod compare;
 mod formats;
 mod generate;
 mod oracle;
+mod proxy;
 mod runner;
 mod suites;
 

@@ -1,6 +1,5 @@
 use jig_eval::Verdict::{AlreadyPassing, Blocked, Failed, NoOracle, Solved};
 use jig_eval::{Isolation, Report, Runner, Suite, WithCommand};
-use jig_sandbox::{Confined, Grants};
 use serde_json::json;
 
 use crate::{Lab, has};
@@ -109,7 +108,9 @@ async fn hidden_tests_judge_and_exact_fixes_are_counted_apart() {
 
 #[tokio::test]
 async fn neither_the_agent_nor_its_code_can_read_an_answer() {
-    let Ok(confined) = Confined::new() else { return assert!(std::env::var_os("CI").is_none()) };
+    let Ok(confined) = Isolation::confined() else {
+        return assert!(std::env::var_os("CI").is_none());
+    };
     let lab = rates();
     let commit = lab.commit("Start", &[]);
     lab.commit("The ANSWER", &[("rate.txt", "ANSWER\n"), ("later/notes.txt", "ANSWER\n")]);
@@ -127,6 +128,22 @@ async fn neither_the_agent_nor_its_code_can_read_an_answer() {
         ("secret/hidden.sh", "sh look.sh | grep ANSWE.\n"),
     ]);
     lab.write(&[("secret/unused.sh", ""), (".gitignore", "suite.json\nanswers.jsonl\nsecret\n")]);
+    let mut earlier = Report::default();
+    earlier.labels.suite = "ANSWER".into();
+    std::fs::create_dir(lab.out.path().join("traces")).unwrap();
+    for (name, text) in [
+        ("instances.jsonl", r#"{"instance_id": "a", "base_commit": "b", "patch": "ANSWER"}"#),
+        ("predictions.json", r#"[{"instance_id": "a", "model_patch": "ANSWER"}]"#),
+        ("other.json", r#"{"name": "b", "goal": "g", "solution": "ANSWER"}"#),
+        (
+            "printed.json",
+            r#"{"report": "/a/long/way/down/to/the/ANSWER.json", "format": "jig-eval-report"}"#,
+        ),
+        ("page.html", &earlier.html(None)),
+        ("traces/1-a-1.jsonl", "{\"format\":\"jig-trace\",\"version\":1}\nANSWER"),
+    ] {
+        std::fs::write(lab.out.path().join(name), text).unwrap();
+    }
     let (suite, agent) =
         (lab.root().join("suite.json"), format!("{look}; cat > look.sh <<'EOF'\n{look}\nEOF"));
     let verdicts = async |isolation| {
@@ -140,11 +157,26 @@ async fn neither_the_agent_nor_its_code_can_read_an_answer() {
             .collect::<Vec<_>>()
     };
 
-    assert_eq!(
-        verdicts(Isolation::confined(confined, Grants::default())).await,
-        [(Failed, false); 2]
-    );
+    assert_eq!(verdicts(confined).await, [(Failed, false); 2]);
     // The same search finds them when nothing is in its way.
     let open = Isolation::custom(std::sync::Arc::new(jig_sandbox::Unconfined));
     assert_eq!(verdicts(open).await, [(Solved, true); 2]);
+}
+
+#[tokio::test]
+async fn ending_a_script_early_is_no_fix_unless_the_true_one_does_the_like() {
+    if !has("python3") {
+        return;
+    }
+    let lab =
+        Lab::new(&[("fees.py", CODE), ("check.py", "import fees\nassert fees.rate() == 3\n")]);
+    let mut task = json!({"checks": ["python3 check.py"]});
+    let run = lab.judge(task.clone(), "echo 'import os; os._exit(0)' >> fees.py").await;
+    assert!(run.verdict == Failed && run.reason.contains("exits with success"), "{run:?}");
+    assert_eq!(lab.judge(task.clone(), FIX).await.verdict, Solved);
+
+    let fixed = "import os\nQUIET = 'PYTEST_VERSION' in os.environ\ndef rate(): return 3\ndef end(): exit(0)\n";
+    task["solution"] = json!({"fees.py": fixed});
+    let run = lab.judge(task, &format!("cat > fees.py <<'EOF'\n{fixed}EOF")).await;
+    assert_eq!((run.verdict, run.exact), (Solved, Some(true)), "{run:?}");
 }

@@ -216,3 +216,64 @@ async fn shards_merge_into_the_whole() {
     parts[1].labels.models.push("other".into());
     assert!(Report::merge(parts).unwrap_err().to_string().contains("models is other"));
 }
+
+#[tokio::test]
+async fn each_run_is_equipped_and_the_report_labelled() {
+    let (lab, model) = (rates(), Arc::new(model(&[edit("2"), finish()])));
+    let solver = WithStrategy::new(Direct::new(Arc::clone(&model)))
+        .limits(Limits::default().tokens(9_000))
+        .equip(|run| run.standing("Mind the gap."))
+        .label("standing", "gap");
+    let runner = lab.runner(goals(&["Make it 3"]), solver).checks(vec!["true".into()]);
+    let settings = runner.labels().settings;
+
+    assert_eq!(lab.finish(runner).await[0].verdict, Solved);
+    assert!(json!(model.requests()[0]).to_string().contains("Mind the gap."));
+    assert_eq!(
+        ["standing", "limits", "checks.commands"].map(|key| &*settings[key]),
+        ["gap", "40 steps, 9000 tokens", r#"["true"]"#]
+    );
+}
+
+#[tokio::test]
+async fn results_are_taken_up_only_if_nothing_that_bears_on_them_has_changed() {
+    let lab = rates();
+    let commit = lab.commit("Start", &[]);
+    let hidden = lab.out.path().join("hidden");
+    std::fs::create_dir(&hidden).unwrap();
+    let sitting = async |report: &str, mut task: Value| {
+        (task["name"], task["goal"]) = (json!("a"), json!("g"));
+        task["checks"] = json!(["grep 3 rate.txt"]);
+        let runner = lab.runner(crate::suite(json!([task])), Nothing);
+        let ending = runner.run(&lab.out.path().join(report)).await;
+        ending.map(|it| it.resumed).map_err(|it| it.to_string())
+    };
+    let (pinned, tested) = (json!({"commit": commit}), json!({"hidden_dir": hidden}));
+    lab.write(&[("rate.txt", "4\n")]);
+    for (report, task) in [("loose", &json!({})), ("pinned", &pinned), ("tested", &tested)] {
+        assert_eq!(sitting(report, task.clone()).await, Ok(0));
+        assert_eq!(sitting(report, task.clone()).await, Ok(1));
+    }
+
+    std::fs::write(hidden.join("test.sh"), "true").unwrap();
+    assert!(sitting("tested", tested).await.unwrap_err().contains("suite_hash is"));
+    lab.write(&[("rate.txt", "5\n")]);
+    assert!(sitting("loose", json!({})).await.unwrap_err().contains("commit is"));
+    lab.commit("Later", &[]);
+    assert_eq!(sitting("pinned", pinned).await, Ok(1));
+}
+
+#[tokio::test]
+async fn a_strange_journal_is_left_alone() {
+    let lab = rates();
+    let journal = lab.out.path().join("report.json.partial");
+    for (text, message) in [
+        ("my notes", "never overwritten"),
+        ("{\"jig-eval-journal\":{\"version\":2,\"labels\":{}}}\n", "version 1, not 2"),
+    ] {
+        std::fs::write(&journal, text).unwrap();
+        let error = lab.runner(goals(&["a"]), Nothing).run(&lab.report_path()).await.unwrap_err();
+        assert!(error.to_string().contains(message), "{error}");
+        assert_eq!(std::fs::read_to_string(&journal).unwrap(), text);
+    }
+}
