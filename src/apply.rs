@@ -5,13 +5,14 @@ use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use clap::{Args, ValueEnum};
-use jig_edit::gate::{Gates, Objection, ObjectionKind};
+use clap::Args;
+use jig_edit::gate::Objection;
 use jig_edit::workspace::{FileError, Root, Workspace};
 use jig_edit::{Error, FileEdit, Plan, Reply, limits};
 use serde_json::{Value, json};
 
 use crate::failure::{Failure, NO};
+use crate::gates::GateFlags;
 use crate::terminal::{CYAN, DIM, GREEN, PLAIN, RED, Terminal, paint};
 
 #[derive(Debug, Args)]
@@ -30,27 +31,8 @@ pub(crate) struct ApplyArguments {
     /// The file for edits that name none
     #[arg(long, value_name = "PATH")]
     path: Option<String>,
-    /// Refuse what is otherwise a warning, such as an undefined name
-    #[arg(long)]
-    strict: bool,
-    /// Override one gate; may be repeated
-    #[arg(long, value_name = "FAULT")]
-    allow: Vec<Fault>,
-    /// Override every gate. The edits must still fit the files
-    #[arg(long, conflicts_with_all = ["strict", "allow"])]
-    no_gates: bool,
-}
-
-#[derive(Clone, Copy, Debug, ValueEnum)]
-enum Fault {
-    Syntax,
-    Placeholder,
-    Emptied,
-    AlreadyApplied,
-    UndefinedName,
-    RemovedDefinition,
-    DuplicateDefinition,
-    UnreachableCode,
+    #[command(flatten)]
+    gates: GateFlags,
 }
 
 pub(crate) fn apply(arguments: ApplyArguments, terminal: &Terminal) -> Result<ExitCode, Failure> {
@@ -62,7 +44,7 @@ pub(crate) fn apply(arguments: ApplyArguments, terminal: &Terminal) -> Result<Ex
             terminal.warn(&format!("`{path}` has changed since that edit, and stays as it is"));
         }
     }
-    let workspace = Workspace::new(root).with_gates(arguments.gates());
+    let workspace = Workspace::new(root).with_gates(arguments.gates.gates());
     let preview = read_reply(arguments.file.as_deref())?.and_then(|reply| {
         workspace.preview(&reply.assume_path(arguments.path.as_deref().unwrap_or("")))
     });
@@ -83,27 +65,6 @@ pub(crate) fn apply(arguments: ApplyArguments, terminal: &Terminal) -> Result<Ex
     }
     report(&plan, &diff, arguments.dry_run, terminal);
     Ok(ExitCode::SUCCESS)
-}
-
-impl ApplyArguments {
-    fn gates(&self) -> Gates {
-        if self.no_gates {
-            return Gates::none();
-        }
-        let gates = if self.strict { Gates::strict() } else { Gates::default() };
-        self.allow.iter().fold(gates, |gates, fault| {
-            gates.allow(match fault {
-                Fault::Syntax => ObjectionKind::Syntax,
-                Fault::Placeholder => ObjectionKind::Placeholder,
-                Fault::Emptied => ObjectionKind::Emptied,
-                Fault::AlreadyApplied => ObjectionKind::AlreadyApplied,
-                Fault::UndefinedName => ObjectionKind::UndefinedName,
-                Fault::RemovedDefinition => ObjectionKind::RemovedDefinition,
-                Fault::DuplicateDefinition => ObjectionKind::DuplicateDefinition,
-                Fault::UnreachableCode => ObjectionKind::UnreachableCode,
-            })
-        })
-    }
 }
 
 /// A reply that cannot be read is the user's to put right, and one that is refused is the model's.

@@ -10,6 +10,7 @@ mod doctor;
 mod eval;
 mod failure;
 mod folders;
+mod gates;
 mod mcp;
 mod models;
 mod review;

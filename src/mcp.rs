@@ -12,6 +12,7 @@ use jig_tools::{View, Workbench};
 
 use crate::failure::Failure;
 use crate::folders;
+use crate::gates::GateFlags;
 use crate::terminal::{DIM, Terminal};
 
 const EXAMPLES: &str = "\
@@ -39,6 +40,8 @@ pub(crate) struct McpArguments {
     /// Neither read nor write the stored index
     #[arg(long)]
     no_cache: bool,
+    #[command(flatten)]
+    gates: GateFlags,
 }
 
 pub(crate) async fn mcp(arguments: McpArguments, terminal: &Terminal) -> Result<ExitCode, Failure> {
@@ -63,7 +66,7 @@ impl McpArguments {
         if let Some(cache) = folders::cache().ok().filter(|_| !self.no_cache) {
             bench = bench.index_cache(cache.join("index"));
         }
-        bench.allow_secrets(&self.allow_secret)
+        bench.allow_secrets(&self.allow_secret).gates(self.gates.gates())
     }
 }
 

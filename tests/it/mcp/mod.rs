@@ -85,6 +85,20 @@ fn the_flags_take_effect() {
 }
 
 #[test]
+fn the_gates_are_chosen_as_for_jig_apply() {
+    let is_written = |flags: &[&str], content: &str| {
+        let fixture = Fixture::new();
+        let call = ("create_file", json!({"path": "a.py", "content": content}));
+        results(fixture.jig(&[&["mcp"][..], flags].concat()), &[call]);
+        fixture.project.path().join("a.py").exists()
+    };
+    let (broken, doubtful) = ("x = (1\n", "x = unknown\n");
+    assert!(!is_written(&[], broken) && is_written(&[], doubtful));
+    assert!(is_written(&["--allow", "syntax"], broken) && is_written(&["--no-gates"], broken));
+    assert!(!is_written(&["--strict"], doubtful));
+}
+
+#[test]
 fn a_home_folder_is_served_only_by_name_and_without_jigs_own_files() {
     let fixture = Fixture::new();
     fixture.configure("# planted\n");
