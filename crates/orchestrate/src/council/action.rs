@@ -1,11 +1,18 @@
 //! When two members mean the same. These forms are only compared: what runs is what a member wrote.
 
+use std::collections::HashMap;
+
 use jig_llm::{Proposal, ToolCall, ToolSpec};
 use serde_json::Value;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Action {
-    Call { tool: String, arguments: String },
+    /// `repeat` counts the same calls before it: to do a thing twice is another proposal.
+    Call {
+        tool: String,
+        arguments: String,
+        repeat: usize,
+    },
     Answer(String),
 }
 
@@ -14,7 +21,16 @@ impl Action {
     pub(super) fn all_of(proposal: &Proposal, tools: &[ToolSpec]) -> Vec<Self> {
         match proposal.calls.as_slice() {
             [] => vec![Self::Answer(proposal.text.trim().into())],
-            calls => calls.iter().map(|call| Self::of_call(call, tools)).collect(),
+            calls => {
+                let mut seen = HashMap::new();
+                let action = |call: &ToolCall| {
+                    let (tool, arguments) = (call.name.clone(), arguments(call, tools));
+                    let times = seen.entry((tool.clone(), arguments.clone()));
+                    let repeat = *times.and_modify(|it| *it += 1).or_insert(0);
+                    Self::Call { tool, arguments, repeat }
+                };
+                calls.iter().map(action).collect()
+            }
         }
     }
 
@@ -25,14 +41,14 @@ impl Action {
             Self::Answer(_) => None,
         }
     }
+}
 
-    fn of_call(call: &ToolCall, tools: &[ToolSpec]) -> Self {
-        let schema = tools.iter().find(|it| it.name == call.name).map(|it| &it.parameters);
-        let mut arguments = call.arguments.clone();
-        normalise("", &mut arguments, schema.unwrap_or(&Value::Null));
-        arguments.sort_all_objects();
-        Self::Call { tool: call.name.clone(), arguments: arguments.to_string() }
-    }
+fn arguments(call: &ToolCall, tools: &[ToolSpec]) -> String {
+    let schema = tools.iter().find(|it| it.name == call.name).map(|it| &it.parameters);
+    let mut arguments = call.arguments.clone();
+    normalise("", &mut arguments, schema.unwrap_or(&Value::Null));
+    arguments.sort_all_objects();
+    arguments.to_string()
 }
 
 fn normalise(name: &str, value: &mut Value, schema: &Value) {
@@ -40,7 +56,11 @@ fn normalise(name: &str, value: &mut Value, schema: &Value) {
         Value::Object(fields) => fields.retain(|name, value| {
             let schema = &schema["properties"][name];
             normalise(name, value, schema);
-            !value.is_null() && *value != schema["default"]
+            let is_unsaid = match &schema["default"] {
+                Value::Null => *value == false || name == "path" && *value == "",
+                default => *value == *default,
+            };
+            !value.is_null() && !is_unsaid
         }),
         Value::Array(items) => {
             items.iter_mut().for_each(|it| normalise(name, it, &schema["items"]))
@@ -51,7 +71,9 @@ fn normalise(name: &str, value: &mut Value, schema: &Value) {
             }
         }
         Value::String(text) => {
-            if let Some(plain) = plain(name, text) {
+            if let Some(number) = text.parse::<i64>().ok().filter(|_| schema["type"] == "integer") {
+                *value = number.into();
+            } else if let Some(plain) = plain(name, text) {
                 *text = plain;
             }
         }
@@ -66,8 +88,8 @@ fn plain(name: &str, text: &str) -> Option<String> {
     Some(match name {
         "path" | "paths" => {
             let names = text.split('/').filter(|it| !matches!(*it, "" | "."));
-            let root = text.starts_with('/').then_some("");
-            root.into_iter().chain(names).collect::<Vec<_>>().join("/")
+            let root = if text.starts_with('/') { "/" } else { "" };
+            format!("{root}{}", names.collect::<Vec<_>>().join("/"))
         }
         "url" => {
             let page = text.trim().split('#').next()?;
@@ -87,8 +109,10 @@ mod tests {
     use super::*;
 
     fn are_same(a: &Value, b: &Value) -> bool {
-        let tools = [ToolSpec::new("t", "", json!({"properties": {"page": {"default": 1}}}))];
-        let action = |it: &Value| Action::of_call(&ToolCall::new("", "t", it.clone()), &tools);
+        let properties =
+            json!({"page": {"type": "integer", "default": 1}, "deep": {"default": true}});
+        let tools = [ToolSpec::new("t", "", json!({"properties": properties}))];
+        let action = |it: &Value| arguments(&ToolCall::new("", "t", it.clone()), &tools);
         action(a) == action(b)
     }
 
@@ -97,6 +121,8 @@ mod tests {
         for (a, b) in [
             (json!({"a": 1, "b": [2.0]}), json!({"b": [2], "a": 1, "c": null})),
             (json!({"page": 1.0}), json!({})),
+            (json!({"page": "2"}), json!({"page": 2})),
+            (json!({"path": ".", "replace_all": false}), json!({})),
             (json!({"path": "./src//lib/"}), json!({"path": "src/lib"})),
             (json!({"query": " Rust  LTO"}), json!({"query": "rust lto"})),
             (json!({"command": "ls  -l\n"}), json!({"command": "ls -l"})),
@@ -110,6 +136,9 @@ mod tests {
     fn calls_that_may_do_different_things_differ() {
         for (a, b) in [
             (json!({"page": 2}), json!({})),
+            (json!({"deep": false}), json!({})),
+            (json!({"path": "/"}), json!({})),
+            (json!({"content": "07"}), json!({"content": "7"})),
             (json!({"a": 1.5}), json!({"a": 1})),
             (json!({"path": "/src"}), json!({"path": "src"})),
             (json!({"path": "../src"}), json!({"path": "src"})),

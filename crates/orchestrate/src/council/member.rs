@@ -137,10 +137,14 @@ fn flaw(request: &Request, reply: &Reply) -> Option<String> {
 }
 
 /// `\frac` and `\beta` are valid JSON without a second backslash, as a form feed and a backspace.
+/// A tab is at home in code, so it counts only before the rest of a well-known command.
 fn has_lost_backslash(value: &Value) -> bool {
     match value {
         Value::String(text) => {
-            text.as_bytes().windows(2).any(|pair| matches!(pair, [0x08 | 0x0c, b'a'..=b'z']))
+            text.as_bytes()
+                .windows(2)
+                .any(|pair| matches!(pair, [0x08 | 0x0c | b'\r', b'a'..=b'z']))
+                || ["\times ", "\theta", "\text{"].iter().any(|it| text.contains(it))
         }
         Value::Array(items) => items.iter().any(has_lost_backslash),
         Value::Object(fields) => fields.values().any(has_lost_backslash),

@@ -27,11 +27,24 @@ const SUBJECT: &str = "i'll|i will|i shall|i'm (?:now )?(?:going|about) to|\
 const ADVERB: &str = "now|first|next|then|just|quickly|also|go ahead and|go and|go|proceed to|\
     try to|carefully|further";
 const UNDER_WAY: &str = "searching|checking|fetching|running|looking|reading";
+/// What makes a promise wait on something, or turns it into a manner of speaking.
+const HEDGES: [&str; 7] = [
+    r"\?|^(?:if|once|when|after|until|unless|with|otherwise|should)\b",
+    r"\b(?:if|once|when|whenever|after|until|unless|as soon as) (?:you|your|needed|necessary|asked|approved|that)\b",
+    // It is for another time, or is a habit.
+    r"\b(?:next time|from (?:now|here) on|in (?:the )?future|going forward|later|tomorrow|anything else|(?:before|after|on|with) (?:every|each))\b",
+    // The user is to act first.
+    r"^(?:just )?(?:say|send|paste|share|give|confirm|reply|switch|type|run|try|ask)\b|(?:^|\s)/(?:code|apply)\b|\b(?:cod(?:e|ing) mode|let me know|tell me|say the word|your (?:approval|permission|go-ahead))\b",
+    r"\b(?:can't|cannot|unable|(?:no|don't have) (?:\w+ )?(?:tool|access))\b",
+    // Figures of speech.
+    r"\b(?:run (?:you )?through|run with (?:it|that|this)|call (?:it|this|that|them|the new)|read (?:it|this|that) as|my understanding|i'll write in|how it goes|add that|by (?:saying|noting|admitting|thanking)|try (?:not )?to (?:be|keep))\b",
+    // Somebody else's words.
+    r"\b(?:means|says|said|reads|wrote|translates (?:to|as)):",
+];
 
 struct Patterns {
     look_up: Regex,
     work: Regex,
-    /// Makes a promise wait on something, or turns it into a manner of speaking.
     hedge: Regex,
     /// What may come after a promise without keeping it.
     filler: Regex,
@@ -51,9 +64,7 @@ static PATTERNS: LazyLock<Option<Patterns>> = LazyLock::new(|| {
     Some(Patterns {
         look_up: new(&format!(r"{intent} (?:{LOOK_UP})\b|{under_way}"))?,
         work: new(&format!(r"{intent} (?:{WORK}|{by_doing})\b"))?,
-        hedge: new(
-            r"\?|^(?:if|once|when|after|until|unless|with|otherwise)\b|\b(?:if|once|when|whenever|after|until|unless|as soon as) (?:you|your|needed|necessary|asked|approved|that)\b|\b(?:next time|from now on|in (?:the )?future|going forward|later|tomorrow|let me know|tell me|say the word|your (?:approval|permission|go-ahead)|can't|cannot|unable|(?:no|don't have) (?:\w+ )?(?:tool|access)|run (?:you )?through|call (?:it|this|that|them)|add that|by (?:saying|noting|admitting|thanking)|try (?:not )?to (?:be|keep))\b|^(?:just )?(?:say|send|paste|share|give|confirm|reply|switch)\b",
-        )?,
+        hedge: new(&HEDGES.join("|"))?,
         filler: new(
             r"^(?:(?:please )?(?:one|just a|give me a|wait a) (?:moment|second|sec|minute)|(?:please )?(?:hold on|hang on|wait|stand by|bear with me)|(?:this|that|it) (?:will|should|may) (?:help|tell|show|give|take|let|reveal|confirm)|(?:then|after that|afterwards),? (?:i|we)|i'll (?:get back|report|let you know))\b",
         )?,
@@ -104,7 +115,11 @@ pub(super) fn find(text: &str) -> Option<&str> {
         let delivers = has_code || has_items || plain.trim_end_matches(':').contains(": ");
         let is_plan = has_items && !has_code && plain.contains("do the following");
         let shows_command = has_code && !has_items && pieces.len() - after <= 2;
-        if patterns.look_up.is_match(&plain) && (!has_code && !has_items || shows_command)
+        // A lone quotation after a colon, which is `x.` here, is what is to be looked up.
+        let is_result = |rest: &str| rest.len() > 2 && !patterns.look_up.is_match(rest);
+        let has_result = plain.rsplit_once(": ").is_some_and(|(_, rest)| is_result(rest));
+        let looks_up = patterns.look_up.is_match(&plain) && !has_result;
+        if looks_up && (!has_code && !has_items || shows_command)
             || patterns.work.is_match(&plain) && (!delivers || is_plan)
         {
             found = Some(sentence);

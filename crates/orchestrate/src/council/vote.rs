@@ -2,6 +2,7 @@
 //!
 //! A call may depend on those before it, as a test does on an edit, and nothing here knows which do.
 //! So a step is always the opening calls of one proposal: never a later call alone, nor a mixture.
+//! And a member backs a call only in a step that holds all of its own calls before that one.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap, HashSet};
@@ -62,9 +63,9 @@ impl Tally {
         motions
     }
 
-    /// How many members proposed the least backed of its actions.
+    /// How many members back the least backed of its actions.
     pub(super) fn support(&self, motion: Motion) -> usize {
-        self.actions(motion).iter().map(|it| self.votes(it)).min().unwrap_or_default()
+        self.backing(motion).into_iter().min().unwrap_or_default()
     }
 
     pub(super) fn agrees(&self, seat: usize, motion: Motion) -> bool {
@@ -78,12 +79,15 @@ impl Tally {
 
     /// The best backed openings in which every action has two votes, less any that another holds.
     fn agreed(&self) -> Vec<Motion> {
-        let openings = self.whole().map(|motion| {
-            let actions = self.actions(motion).iter().take_while(|it| self.votes(it) > 1).count();
-            Motion { actions, ..motion }
+        let openings = self.whole().map(|mut motion| {
+            // A call that is dropped may take the backers of an earlier one with it.
+            while let Some(unbacked) = self.backing(motion).iter().position(|&it| it < 2) {
+                motion.actions = unbacked;
+            }
+            motion
         });
         let mut openings: Vec<Motion> = openings.filter(|it| it.actions > 0).collect();
-        let strength = |it: Motion| self.actions(it).iter().map(|it| self.votes(it)).max();
+        let strength = |it: Motion| self.backing(it).into_iter().max();
         let most = openings.iter().map(|&it| strength(it)).max();
         openings.retain(|&it| Some(strength(it)) == most);
         let set = |it: Motion| self.actions(it).iter().collect::<HashSet<_>>();
@@ -95,6 +99,19 @@ impl Tally {
             }
         }
         kept
+    }
+
+    /// For each of its actions, how many members would take it in this step.
+    fn backing(&self, motion: Motion) -> Vec<usize> {
+        let step = self.actions(motion);
+        let mut backing: HashMap<&Action, usize> = step.iter().map(|it| (it, 0)).collect();
+        for own in &self.proposed {
+            for action in own {
+                let Some(backers) = backing.get_mut(action) else { break };
+                *backers += 1;
+            }
+        }
+        step.iter().filter_map(|it| backing.get(it).copied()).collect()
     }
 
     /// Those with the most shared actions first, then those whose opening move most members made.

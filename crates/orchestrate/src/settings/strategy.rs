@@ -9,7 +9,7 @@ use jig_files::Text;
 use super::{Error, Models, Proposers, Settings, StrategyName};
 use crate::{
     Attempts, Deep, Direct, Escalate, Explore, ExtraRound, Judge, Pinpoint, Planned, Prompts,
-    Reflexes, Seat, SelfVerify, Strategy, Team,
+    Reflexes, SameProvider, Seat, SelfVerify, Strategy, Team,
 };
 
 /// What each wrapper that holds a conversation adds to the default step limit.
@@ -44,11 +44,15 @@ impl Settings {
             Rung::Pinpoint(_) => None,
         });
         let team = self.team(authors.next().unwrap_or(self.helper(models)), models)?;
-        let mut judge = Judge::new(strategy, team, models.chat(judge)?).map_err(Error::unusable)?;
-        for author in authors {
-            judge = judge.also_against(models.chat(author)?.name()).map_err(Error::unusable)?;
+        let others = authors.map(|name| models.chat(name)).collect::<Result<Vec<_>, _>>()?;
+        let judge = models.chat(judge)?;
+        let workers = Seat::ALL.iter().flat_map(|&seat| team.models(seat)).chain(&others);
+        for worker in workers.flat_map(|it| self.council.behind(it.name())) {
+            for judge in self.council.behind(judge.name()) {
+                SameProvider::refuse(judge, worker).map_err(Error::unusable)?;
+            }
         }
-        Ok(Arc::new(judge))
+        Ok(Arc::new(Judge::new(strategy, team, judge).map_err(Error::unusable)?))
     }
 
     /// Whether a model with tools does any of the work. If not, no question can be answered.

@@ -157,7 +157,7 @@ impl Team {
     }
 
     /// Never empty.
-    pub(super) fn models(&self, seat: Seat) -> Vec<&Arc<dyn Model>> {
+    pub(crate) fn models(&self, seat: Seat) -> Vec<&Arc<dyn Model>> {
         let given: Vec<_> = self.seats.iter().filter(|it| it.0 == seat).map(|it| &it.1).collect();
         if given.is_empty() { vec![&self.model] } else { given }
     }

@@ -36,6 +36,16 @@ impl Default for CouncilSettings {
     }
 }
 
+impl CouncilSettings {
+    /// The names of the models that answer as `name`.
+    pub(crate) fn behind<'a>(&'a self, name: &'a str) -> Vec<&'a str> {
+        match name {
+            COUNCIL => self.members.iter().chain(&self.merger).map(String::as_str).collect(),
+            _ => vec![name],
+        }
+    }
+}
+
 impl Models {
     pub(super) fn council(&self) -> Result<Council, Error> {
         let (CouncilSettings { members, merger, wait }, model) =

@@ -34,6 +34,16 @@ pub struct SameProvider {
     pub worker: String,
 }
 
+impl SameProvider {
+    pub(crate) fn refuse(judge: &str, worker: &str) -> Result<(), Self> {
+        let provider = |name: &str| name.split('/').next().unwrap_or(name).to_lowercase();
+        if provider(worker) == provider(judge) {
+            return Err(Self { judge: judge.into(), worker: worker.into() });
+        }
+        Ok(())
+    }
+}
+
 impl Judge {
     /// Wraps `inner`, whose models are `team`. A provider is what comes before the first `/` in a
     /// model's [name](Model::name).
@@ -55,10 +65,7 @@ impl Judge {
 
     /// Makes sure of the provider of a model that `inner` uses and that is not in the team.
     pub fn also_against(self, worker: &str) -> Result<Self, SameProvider> {
-        let provider = |name: &str| name.split('/').next().unwrap_or(name).to_lowercase();
-        if provider(worker) == provider(self.model.name()) {
-            return Err(SameProvider { judge: self.model.name().into(), worker: worker.into() });
-        }
+        SameProvider::refuse(self.model.name(), worker)?;
         Ok(self)
     }
 

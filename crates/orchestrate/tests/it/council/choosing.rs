@@ -25,7 +25,8 @@ async fn what_two_agree_on_is_taken_without_the_merger() {
         (&["read a", "read b", "read a, read b"], "read a, read b"),
         (&["read a, read b", "read b, read a"], "read a, read b"),
         (&["read a", "read a", "read b", "read b", "read b"], "read b"),
-        (&["edit x, test a", "test a"], "test a"),
+        (&["edit x, edit x", "edit x"], "edit x"),
+        (&["edit x", "edit x", "edit y, test a", "edit z, test a", "test a"], "edit x"),
     ] {
         check(members, None, expected, Basis::Agreement).await;
     }
@@ -49,6 +50,9 @@ async fn an_agreed_call_never_runs_without_the_calls_before_it() {
     let members = ["read z", "edit x, test a", "edit y, test a"];
     let question = check(&members, Some("CHOICE: 2"), "edit y, test a", Basis::Merger).await;
     assert!(!question.contains("path: z"), "{question}");
+    // Two of these would test only after an edit, so they do not back the test alone.
+    let members = ["edit x, test a", "edit y, test a", "test a"];
+    check(&members, Some("CHOICE: 1"), "edit x, test a", Basis::Merger).await;
 }
 
 #[tokio::test]
@@ -60,7 +64,9 @@ async fn a_merger_that_talks_nonsense_leaves_the_proposal_most_like_the_others()
 
 #[tokio::test]
 async fn a_flawed_proposal_is_used_only_for_want_of_better() {
-    for flawed in ["launch a", "I'll read the file now.", "edit \u{c}rac"] {
+    for flawed in
+        ["launch a", "I'll read the file now.", "edit \u{c}rac", "edit \rho", "edit \theta"]
+    {
         check(&[flawed, flawed, "read a"], None, "read a", Basis::Unopposed).await;
         check(&[flawed, flawed], None, flawed, Basis::Agreement).await;
     }

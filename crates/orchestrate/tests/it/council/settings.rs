@@ -35,3 +35,19 @@ fn a_council_that_cannot_sit_says_why() {
     let error = models(two).record("unused").chat(COUNCIL).err().unwrap().to_string();
     assert!(error.contains("--record saves one model's calls"), "{error}");
 }
+
+#[test]
+fn a_judge_is_on_no_provider_of_a_council_that_works_and_the_reverse() {
+    let strategy = |worker: &str, judge: &str| {
+        let text = format!(
+            "council.members = ['ollama/a', 'vllm/b']\nmodel.name = '{worker}'\nroles.judge = '{judge}'"
+        );
+        let settings = Layers::new().text("test", &text).unwrap().settings().unwrap();
+        settings.strategy(&models(&text)).map(drop).map_err(|it| it.to_string())
+    };
+    for (worker, judge) in [("council", "vllm/c"), ("vllm/c", "council")] {
+        let error = strategy(worker, judge).unwrap_err();
+        assert!(error.contains("same provider") && error.contains("vllm/b"), "{error}");
+    }
+    assert_eq!(strategy("council", "llamacpp/c"), Ok(()));
+}
