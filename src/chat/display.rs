@@ -100,13 +100,18 @@ impl Display {
             ChatEvent::RolledBack { files, reason } => {
                 self.terminal.say(DIM, &format!("• not kept: {} ({reason})", named(files)));
             }
-            ChatEvent::Refreshed { edited, set_aside, .. } => {
+            ChatEvent::Refreshed { edited, set_aside, restored, .. } => {
                 if !edited.is_empty() {
                     self.terminal.say(DIM, &format!("• taking in your edits to {}", named(edited)));
                 }
+                if !restored.is_empty() {
+                    let said =
+                        format!("• the changes to {} fit again, and are back", named(restored));
+                    self.terminal.say(DIM, &said);
+                }
                 if !set_aside.is_empty() {
                     self.terminal.warn(
-                        "you have edited the same lines as these unapplied changes, so they are set aside. The model is shown them, and can make them again:",
+                        "your edits clash with these unapplied changes, so they are set aside. The model is shown them, and can make them again:",
                     );
                     self.terminal.say_painted(&report::diff(&format!("{set_aside:#}")));
                 }

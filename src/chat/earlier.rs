@@ -1,5 +1,6 @@
 //! Earlier chats: finding one, listing them, and saying where one stood.
 
+use std::cmp::Reverse;
 use std::path::Path;
 
 use jig_agent::Trace;
@@ -77,9 +78,11 @@ pub(super) fn recap(folder: &Folder, terminal: &Terminal) {
     }
 }
 
-/// Newest first, and only those in which something was said.
+/// The last used first, and only those in which something was said.
 fn of_project(chats: &Store, root: &Path) -> impl Iterator<Item = (Folder, Transcript)> {
     let read = |folder: Folder| Transcript::read(folder.trace()).ok().map(|chat| (folder, chat));
-    let all = chats.all().into_iter().filter_map(read);
+    let mut all = chats.all();
+    all.sort_by_cached_key(|it| Reverse(it.trace().metadata().and_then(|it| it.modified()).ok()));
+    let all = all.into_iter().filter_map(read);
     all.filter(move |(_, chat)| chat.root() == root && chat.turns() > 0)
 }

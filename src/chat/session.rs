@@ -14,6 +14,8 @@ use crate::models::{self, Purpose};
 use crate::run::report;
 use crate::terminal::{DIM, GREEN, PLAIN, Terminal, YELLOW, paint};
 
+const UNCHECKED: &str = "these changes have not been checked as they stand; /check does that";
+
 pub(super) struct Session<'a> {
     pub(super) chat: Chat,
     pub(super) mode: Mode,
@@ -40,8 +42,10 @@ impl Session<'_> {
             Command::Apply { anyway } => self.apply(anyway).await,
             Command::Undo => {
                 let undone = self.chat.undo().await?;
+                let is_empty = self.chat.transcript().patch().is_empty();
                 self.terminal.say(PLAIN, match undone {
                     Undone::Apply => "Your files are as they were before /apply, and the changes are unapplied again.",
+                    Undone::Discard if is_empty => "The discard is undone, but your own edits leave nothing to apply.",
                     Undone::Discard => "The discarded changes are back.",
                     _ => "That turn's changes are undone.",
                 });
@@ -108,8 +112,9 @@ impl Session<'_> {
         if !files.is_empty() && transcript.patch().is_empty() {
             self.terminal.say(DIM, "No unapplied change is left; /undo brings them back.");
         } else if !files.is_empty() {
+            let next = if assessment.is_some() { "/apply" } else { "/check" };
             let said =
-                format!("Changed in the copy: {}. Next: /diff, /apply or /undo.", named(&files));
+                format!("Changed in the copy: {}. Next: /diff, {next} or /undo.", named(&files));
             self.terminal.say(DIM, &said);
         }
         Ok(entry)
@@ -138,9 +143,7 @@ impl Session<'_> {
             self.print(&report::diff(&format!("{patch:#}")));
             match transcript.assessment() {
                 Some(assessment) => self.show_assessment(assessment),
-                None => self
-                    .terminal
-                    .say(YELLOW, "These have not been checked as they stand; /check does that."),
+                None => self.terminal.warn(UNCHECKED),
             }
         }
         Ok(json!({"patch": patch.to_string()}))
@@ -148,17 +151,19 @@ impl Session<'_> {
 
     async fn apply(&mut self, anyway: bool) -> Result<Value, Failure> {
         let transcript = self.chat.transcript();
-        if let Some(failed) = transcript.assessment().filter(|it| it.verdict == Verdict::Failed)
-            && !anyway
-        {
-            return Err(Failure::no(format!(
-                "the checks reject these changes: {}. To write them all the same: /apply anyway",
-                failed.reason
-            )));
+        // In a pipe nobody has seen how the turn ended, and it may have been cut short half way.
+        let doubt = match transcript.assessment() {
+            _ if anyway || transcript.patch().is_empty() => None,
+            None => Some(UNCHECKED.to_owned()),
+            Some(it) => (it.verdict == Verdict::Failed)
+                .then(|| format!("the checks reject these changes: {}", it.reason)),
+        };
+        if let Some(doubt) = doubt {
+            return Err(Failure::no(format!("{doubt}. To write them all the same: /apply anyway")));
         }
         let files = files(&self.chat.apply().map_err(|error| match error {
             Error::Sandbox(jig_sandbox::Error::Conflict { .. }) => {
-                Failure::no(format!("{error}. /diff merges your edits in; then /apply again"))
+                Failure::no(format!("{error}. /diff merges your edits in; then /check and /apply"))
             }
             other => other.into(),
         })?);
@@ -196,7 +201,16 @@ impl Session<'_> {
 
     fn show_model(&self) -> Value {
         self.terminal.say(PLAIN, &format!("Using {}.", self.model()));
-        json!({"model": self.chat.transcript().model()})
+        let (transcript, prices) = (self.chat.transcript(), self.settings.prices());
+        let unpriced = match transcript.model() {
+            COUNCIL => self.models.unpriced(),
+            name => prices.of(name).is_none().then(|| name.to_owned()),
+        };
+        if let Some(name) = unpriced {
+            let said = format!("The price of {name} is not known, so --max-cost may not limit it.");
+            self.terminal.say(DIM, &said);
+        }
+        json!({"model": transcript.model()})
     }
 
     fn show_cost(&self) -> Value {

@@ -13,7 +13,7 @@ use serde_json::json;
 use self::describe::Detail;
 use crate::failure::Failure;
 use crate::folders;
-use crate::terminal::{GREEN, Terminal};
+use crate::terminal::{DIM, GREEN, Terminal};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -22,7 +22,8 @@ Examples:
   jig trace k3XbQ9 --full   show a run with its prompts and results in full
   jig trace apply k3XbQ9    write its patch to the project
 
-To go on with a run: jig run --resume [RUN] [--feedback TEXT]";
+To go on with a run: jig run --resume [RUN] [--feedback TEXT]
+Chats are kept apart: jig chat --list";
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -80,9 +81,19 @@ pub(crate) async fn trace(
         (None, None) => Action::List,
         (None, run) => Action::Show(Which { run }),
     };
-    let runs = folders::home().runs()?;
+    let (runs, chats) = (folders::home().runs()?, folders::home().chats()?);
+    if let Action::Show(which) | Action::Apply { which, .. } | Action::Replay(which) = &action
+        && let Some(id) = which.run.as_deref().filter(|id| chats.get(id).is_some())
+    {
+        return Err(Failure::usage(format!("`{id}` is a chat: see jig chat --resume {id}")));
+    }
     match action {
-        Action::List => show::list(&runs, root.as_deref(), limit, terminal),
+        Action::List => {
+            show::list(&runs, root.as_deref(), limit, terminal);
+            if !chats.all().is_empty() {
+                terminal.say(DIM, "For a project's chats, see jig chat --list.");
+            }
+        }
         Action::Show(Which { run }) => {
             let detail = if full { Detail::Full } else { Detail::Steps };
             show::one(&runs.read(run.as_deref(), here)?, detail, terminal)?;

@@ -31,6 +31,7 @@ fn an_unapplied_patch_is_resumed_with_its_model_and_its_cost() {
     assert_eq!((status, &left["inputs"][2]["status"]), (0, &json!("verified")), "{stderr}");
     assert_eq!(left["inputs"][0]["input"], "What is\nthe rate?");
     assert_eq!(left["inputs"][2]["usage"]["cost"], 0.5);
+    assert!(stderr.contains("custom/n is not known, so --max-cost may not"), "{stderr}");
     let id = left["id"].as_str().unwrap();
     assert!(stderr.contains(&format!("jig chat --resume {id}, and then /apply")), "{stderr}");
     assert_eq!((fixture.fees(), fixture.scratch_trees()), ("rate=2\n".into(), vec![]));
@@ -55,6 +56,33 @@ fn a_patch_that_the_checks_reject_is_applied_only_on_insistence() {
     let refusal = result["inputs"][1]["error"]["message"].as_str().unwrap();
     assert!(refusal.starts_with("the checks reject"), "{refusal}");
     assert_eq!((status, fixture.fees()), (1, "rate=4\n".into()));
+}
+
+#[test]
+fn half_a_turn_is_not_applied_by_the_next_line_of_a_script() {
+    let (fixture, server) = (Fixture::new(), Server::start([edit("rate=3"), (400, json!("no"))]));
+    let (status, result, _) = parsed(piped(&fixture, &flags(&server), "/code Raise it\n/apply\n"));
+    let refusal = result["inputs"][1]["error"]["message"].as_str().unwrap();
+    assert!(refusal.contains("have not been checked"), "{refusal}");
+    assert_eq!((status, fixture.fees()), (1, "rate=2\n".into()));
+
+    let (status, ..) = parsed(piped(&fixture, &["--json", "--resume"], "/check\n/apply\n"));
+    assert_eq!((status, fixture.fees()), (0, "rate=3\n".into()));
+}
+
+#[test]
+fn the_latest_chat_is_the_last_used_and_jig_trace_points_to_it() {
+    let (fixture, server) = (Fixture::new(), Server::start([]));
+    let id = |flags: &[&str], input| parsed(piped(&fixture, flags, input)).1["id"].clone();
+    let [first, second] = ["One", "Two"].map(|input| id(&flags(&server), input));
+    let name = first.as_str().unwrap();
+    assert_ne!(id(&["--json", "--resume", name], "Three"), second);
+    assert_eq!(id(&["--json", "--resume"], ""), first);
+
+    let trace =
+        |words: &[&str]| parsed(fixture.jig(&["trace", "--json"]).args(words).output().unwrap());
+    assert!(trace(&[]).2.contains("jig chat --list"));
+    assert!(trace(&[name]).2.contains(&format!("jig chat --resume {name}")));
 }
 
 #[test]

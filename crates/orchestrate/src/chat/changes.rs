@@ -9,9 +9,10 @@ use std::time::SystemTime;
 use jig_sandbox::{Patch, Scratch, Snapshot};
 
 use super::event::files;
+use super::transcript::Pending;
 use super::{Chat, ChatEvent, Undone};
+use crate::Error;
 use crate::recording::adds_hidden_key;
-use crate::{Error, Event};
 
 /// The size of each copied file, and when the original was written.
 pub(super) type Stamps = BTreeMap<PathBuf, (u64, SystemTime)>;
@@ -38,36 +39,37 @@ impl Chat {
     /// Takes back the latest of the turns that changed something, the applies and the discards.
     ///
     /// An apply is undone in the project itself, and only if its files are still as it left them.
+    /// Otherwise the earlier patch is [merged](Self::refresh) with the user's edits, which stay.
     pub async fn undo(&mut self) -> Result<Undone, Error> {
         self.begin();
-        let step = self.state().steps.last().cloned();
-        let step = step.ok_or_else(|| Error::Chat("there is nothing to undo".into()))?;
-        let now = self.catch_up().await?;
-        let pending = match step.kind {
-            Undone::Turn => self.with_merged(&now, &step.changes.reversed())?,
-            Undone::Discard => self.with_merged(&now, &step.changes)?,
-            Undone::Apply => {
-                self.write(&step.changes.reversed()).map_err(|error| match error {
-                    Error::Sandbox(jig_sandbox::Error::Conflict { paths }) => {
-                        let paths: Vec<_> = paths.iter().map(|it| it.to_string_lossy()).collect();
-                        Error::Chat(format!(
-                            "the apply was not undone, because these files have changed since: {}",
-                            paths.join(", ")
-                        ))
-                    }
-                    other => other,
-                })?;
-                step.changes.then(self.state().patch())
-            }
-        };
-        self.emit(ChatEvent::Undone { what: step.kind, files: files(&step.changes), pending });
-        Ok(step.kind)
+        let step = self.state().steps.last().map(|it| (it.kind, it.changes.clone()));
+        let (what, changes) = step.ok_or_else(|| Error::Chat("there is nothing to undo".into()))?;
+        let undone = ChatEvent::Undone { what, files: files(&changes) };
+        if what == Undone::Apply {
+            self.write(&changes.reversed()).map_err(|error| match error {
+                Error::Sandbox(jig_sandbox::Error::Conflict { paths }) => {
+                    let paths: Vec<_> = paths.iter().map(|it| it.to_string_lossy()).collect();
+                    Error::Chat(format!(
+                        "the apply was not undone, because these files have changed since: {}",
+                        paths.join(", ")
+                    ))
+                }
+                other => other,
+            })?;
+            self.emit(undone);
+        } else {
+            self.copy_project().await?;
+            self.emit(undone);
+            self.merge_pending()?;
+        }
+        Ok(what)
     }
 
     /// Takes in what the user has changed in the project, as each turn does at its start.
     ///
     /// The pending patch is merged with their edits. Where both changed the same lines, their file
-    /// stands, and the chat's change to it is [set aside](ChatEvent::Refreshed).
+    /// stands, and the chat's change to it is [set aside](ChatEvent::Refreshed). It comes back if it
+    /// fits again before the next change, apply or discard.
     pub async fn refresh(&mut self) -> Result<(), Error> {
         self.begin();
         self.catch_up().await.map(drop)
@@ -75,6 +77,11 @@ impl Chat {
 
     /// Makes the scratch tree the project as it is now with the pending patch, and returns that.
     pub(super) async fn catch_up(&mut self) -> Result<Snapshot, Error> {
+        self.copy_project().await?;
+        self.merge_pending()
+    }
+
+    async fn copy_project(&mut self) -> Result<(), Error> {
         let old = Arc::clone(&self.scratch);
         let renew = move || old.renewed().map(|renewed| (stamps(&renewed), renewed));
         let renewed = tokio::task::spawn_blocking(renew).await;
@@ -83,22 +90,48 @@ impl Chat {
         if renewed.original() != self.scratch.original() || self.stamps != stamps {
             (self.scratch, self.stamps, self.baseline) = (Arc::new(renewed), stamps, None);
         }
+        Ok(())
+    }
 
-        let (project, patch) = (self.scratch.original(), self.state().patch().clone());
-        let (now, set_aside) = project.merged(&patch)?;
-        self.scratch.restore(&now)?;
+    fn merge_pending(&mut self) -> Result<Snapshot, Error> {
+        let project = self.scratch.original();
+        let Pending { patch, assessed, set_aside: earlier, .. } = self.state().pending.clone();
+        let (mut now, set_aside) = self.lay_out(&project, &patch)?;
+        let mut restored = Vec::new();
+        if !earlier.is_empty() {
+            let (with_earlier, left_out) = self.lay_out(&now, &earlier)?;
+            if left_out.is_empty() && with_earlier != now {
+                (now, restored) = (with_earlier, files(&earlier));
+            }
+            self.scratch.restore(&now)?;
+        }
         let pending = self.scratch.patch_between(&project, &now)?;
         let known = self.project.as_ref().unwrap_or(&project);
         let edited = files(&self.scratch.patch_between(known, &project)?);
         self.project = Some(project);
 
-        let judged = self.state().assessed.as_ref().map(|(tree, _)| tree.clone());
-        let is_stale = judged.is_some_and(|tree| tree != now.fingerprint());
+        let is_stale = assessed.is_some_and(|(tree, _)| tree != now.fingerprint());
         if is_stale || pending != patch || !edited.is_empty() {
             let set_aside_diff = set_aside.to_string();
-            self.emit(ChatEvent::Refreshed { edited, set_aside, set_aside_diff, pending });
+            self.emit(ChatEvent::Refreshed {
+                edited,
+                set_aside,
+                set_aside_diff,
+                restored,
+                pending,
+            });
         }
         Ok(now)
+    }
+
+    /// Makes the scratch tree `base` with `patch` merged in. Returns that, and what was left out.
+    fn lay_out(&self, base: &Snapshot, patch: &Patch) -> Result<(Snapshot, Patch), Error> {
+        let (merged, clashes) = base.merged(patch)?;
+        self.scratch.restore(&merged)?;
+        // No snapshot holds a new file that the user has since ignored, so a turn would drop it unseen.
+        let held = self.scratch.snapshot()?;
+        let ignored = self.scratch.patch_between(&held, &merged)?;
+        Ok((held, clashes.then(&ignored)))
     }
 
     fn pending(&mut self, action: &str) -> Result<Patch, Error> {
@@ -118,18 +151,6 @@ impl Chat {
         // So that this write is not taken for the user's.
         self.project = self.project.take().and_then(|it| Some(it.merged(patch).ok()?.0));
         Ok(())
-    }
-
-    /// The pending patch, once `changes` are made to the tree `now`.
-    fn with_merged(&self, now: &Snapshot, changes: &Patch) -> Result<Patch, Error> {
-        let (merged, left_out) = now.merged(changes)?;
-        if !left_out.is_empty() {
-            let files = files(&left_out).join(", ");
-            let message =
-                format!("left as they are, since you have edited the same lines: {files}");
-            self.emit(Event::Warned { message });
-        }
-        Ok(self.scratch.patch_between(&self.scratch.original(), &merged)?)
     }
 }
 

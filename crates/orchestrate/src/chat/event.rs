@@ -96,6 +96,9 @@ pub enum ChatEvent {
         set_aside: Patch,
         /// The same, as `git apply` takes them.
         set_aside_diff: String,
+        /// The files whose changes were set aside earlier, and fit again.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        restored: Vec<String>,
         /// The pending patch from here on.
         pending: Patch,
     },
@@ -109,14 +112,12 @@ pub enum ChatEvent {
         /// Its files.
         files: Vec<String>,
     },
-    /// The last change has been taken back.
+    /// The last change has been taken back, and the pending patch is what it was before.
     Undone {
         /// What it was.
         what: Undone,
         /// Its files.
         files: Vec<String>,
-        /// The pending patch from here on.
-        pending: Patch,
     },
     /// Another model answers from here on.
     Switched {

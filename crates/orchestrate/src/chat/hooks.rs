@@ -14,16 +14,22 @@ use crate::{Error, Job};
 
 const ONLY_TALKING: &str = "nothing changed: the user is talking, not coding. \
     Describe the change in your answer, and say that they can switch to coding to have it made";
+const MAY_WRITE: &str = "not run: the user is talking, and this tool may change things. \
+    Do without it, or say that they can switch to coding, or list the tool as read_only";
 
-/// Refuses the tools that write. They are still offered, since another list of tools would make
-/// the provider's cache miss at every change of mode.
+/// Refuses the tools that write, and those of other programs, whose changes could not be taken
+/// back. They are still offered, since another list of tools would make the provider's cache miss
+/// at every change of mode.
 pub(super) struct Talking(pub(super) Registry);
 
 #[async_trait]
 impl Hook for Talking {
     async fn before_tool(&self, call: &ToolCall) -> Result<(), String> {
-        let writes = self.0.get(&call.name).is_some_and(|tool| tool.effect() == Effect::Write);
-        if writes { Err(ONLY_TALKING.into()) } else { Ok(()) }
+        match self.0.get(&call.name).map(|tool| tool.effect()) {
+            Some(Effect::Write) => Err(ONLY_TALKING.into()),
+            Some(Effect::External) => Err(MAY_WRITE.into()),
+            _ => Ok(()),
+        }
     }
 }
 

@@ -35,7 +35,7 @@ pub(super) fn of(event: &ChatEvent, before: &Transcript) -> Vec<String> {
             }
             _ => return Vec::new(),
         },
-        ChatEvent::Refreshed { edited, set_aside, .. } => {
+        ChatEvent::Refreshed { edited, set_aside, restored, .. } => {
             let edits = (!edited.is_empty()).then(|| {
                 format!("The user edited {}. Your copy has the edits: read again before you rely on what you saw there.", list(edited))
             });
@@ -47,7 +47,10 @@ pub(super) fn of(event: &ChatEvent, before: &Transcript) -> Vec<String> {
                     diff.trim_end()
                 )
             });
-            return edits.into_iter().chain(clashes).collect();
+            let back = (!restored.is_empty()).then(|| {
+                format!("Your changes to {} no longer clash, and are back in your copy.", list(restored))
+            });
+            return edits.into_iter().chain(clashes).chain(back).collect();
         }
         ChatEvent::Applied { files } => {
             format!("The user applied your changes to {}. They are part of the project now.", list(files))

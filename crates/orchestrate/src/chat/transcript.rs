@@ -25,17 +25,25 @@ pub struct Transcript {
     mode: Mode,
     turns: usize,
     usage: Usage,
-    patch: Patch,
-    /// With the fingerprint of the tree that was judged.
-    pub(super) assessed: Option<(String, Assessment)>,
+    pub(super) pending: Pending,
     pub(super) conversation: Conversation,
     /// What the model has yet to be told.
     pub(super) news: Vec<String>,
-    /// What the user has asked for in the turns that made the pending patch.
-    pub(super) requests: Vec<String>,
     /// What can be undone, the latest last.
     pub(super) steps: Vec<Step>,
     pub(super) turn: Option<OpenTurn>,
+}
+
+/// The work that has not been applied. An undo goes back to an earlier one, whole.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Pending {
+    pub(super) patch: Patch,
+    /// With the fingerprint of the tree that was judged.
+    pub(super) assessed: Option<(String, Assessment)>,
+    /// What the user has asked for in the turns that made the patch.
+    pub(super) requests: Vec<String>,
+    /// What clashes with the user's edits. They may only be on another branch for a moment.
+    pub(super) set_aside: Patch,
 }
 
 #[derive(Clone, Debug)]
@@ -44,8 +52,7 @@ pub(super) struct Step {
     pub(super) changes: Patch,
     /// The start of the user's message, if this is a turn.
     pub(super) title: String,
-    /// The transcript's requests before this step.
-    requests: Vec<String>,
+    before: Pending,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -54,6 +61,8 @@ pub(super) struct OpenTurn {
     pub(super) was_heard: bool,
     pub(super) changes: Patch,
     pub(super) usage: Usage,
+    /// As its first change found it.
+    before: Option<Pending>,
 }
 
 impl Transcript {
@@ -128,12 +137,12 @@ impl Transcript {
 
     /// The changes that have not been applied.
     pub fn patch(&self) -> &Patch {
-        &self.patch
+        &self.pending.patch
     }
 
     /// What the checks say of that patch, unless it or the project has changed since they ran.
     pub fn assessment(&self) -> Option<&Assessment> {
-        self.assessed.as_ref().map(|(_, assessment)| assessment)
+        self.pending.assessed.as_ref().map(|(_, assessment)| assessment)
     }
 
     /// Whether there is something for [`Chat::undo`](crate::Chat::undo) to take back.
@@ -150,7 +159,7 @@ impl Transcript {
             Event::Agent(event) if event.agent == AGENT => self.add_step(&event.kind),
             Event::Assessed { tree, assessment } => {
                 self.news.extend(self.turn.is_none().then(|| news::of_checks(assessment)));
-                self.assessed = Some((tree.clone(), assessment.clone()));
+                self.pending.assessed = Some((tree.clone(), assessment.clone()));
             }
             _ => {}
         }
@@ -189,37 +198,50 @@ impl Transcript {
                 self.turn = Some(OpenTurn { said: text.clone(), ..OpenTurn::default() });
             }
             ChatEvent::Changed { changes } => {
-                self.turn.iter_mut().for_each(|turn| turn.changes = turn.changes.then(changes));
-                self.set_patch(self.patch.then(changes));
+                if let Some(turn) = &mut self.turn {
+                    turn.before.get_or_insert_with(|| self.pending.clone());
+                    turn.changes = turn.changes.then(changes);
+                }
+                self.pending.set_aside = Patch::default();
+                self.set_patch(self.patch().then(changes));
             }
             ChatEvent::TurnEnded { usage, .. } => {
                 self.usage += *usage;
-                if let Some(turn) = self.turn.take().filter(|turn| !turn.changes.is_empty()) {
-                    let (title, requests) = (title(&turn.said), self.requests.clone());
-                    let changes = turn.changes;
-                    self.steps.push(Step { kind: Undone::Turn, changes, title, requests });
-                    self.requests.push(turn.said);
+                let Some(OpenTurn { said, changes, before: Some(before), .. }) = self.turn.take()
+                else {
+                    return;
+                };
+                if changes.is_empty() {
+                    self.pending = before;
+                } else {
+                    let title = title(&said);
+                    self.steps.push(Step { kind: Undone::Turn, changes, title, before });
+                    self.pending.requests.push(said);
                 }
             }
-            ChatEvent::Refreshed { pending, .. } => self.set_patch(pending.clone()),
+            ChatEvent::Refreshed { set_aside, restored, pending, .. } => {
+                self.pending.set_aside = match restored.is_empty() {
+                    true => self.pending.set_aside.then(set_aside),
+                    false => set_aside.clone(),
+                };
+                self.set_patch(pending.clone());
+            }
             ChatEvent::Applied { .. } => self.clear_patch(Undone::Apply),
             ChatEvent::Discarded { .. } => self.clear_patch(Undone::Discard),
-            ChatEvent::Undone { pending, .. } => {
-                self.requests = self.steps.pop().map(|step| step.requests).unwrap_or_default();
-                self.set_patch(pending.clone());
+            ChatEvent::Undone { .. } => {
+                self.pending = self.steps.pop().map(|step| step.before).unwrap_or_default();
             }
             ChatEvent::RolledBack { .. } => {}
         }
     }
 
     fn clear_patch(&mut self, kind: Undone) {
-        let (changes, requests) = (self.patch.clone(), std::mem::take(&mut self.requests));
-        self.steps.push(Step { kind, changes, title: String::new(), requests });
-        self.set_patch(Patch::default());
+        let before = std::mem::take(&mut self.pending);
+        self.steps.push(Step { kind, changes: before.patch.clone(), title: String::new(), before });
     }
 
     fn set_patch(&mut self, patch: Patch) {
-        (self.patch, self.assessed) = (patch, None);
+        (self.pending.patch, self.pending.assessed) = (patch, None);
     }
 }
 

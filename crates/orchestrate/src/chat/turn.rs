@@ -110,9 +110,8 @@ impl Chat {
     ) -> Result<Option<Assessment>, Error> {
         let start = budget.within(self.catch_up()).await??;
         let (job, checks) = self.job(message, mode, budget, &start).await?;
-        let (agent, prompt) = (self.agent(&job, mode), self.prompt(&job, mode, &checks));
+        let (mut agent, prompt) = (self.agent(&job, mode), self.prompt(&job, mode, &checks));
         if mode == Mode::Talk {
-            let mut agent = agent;
             let ended = agent.run(prompt).await;
             let written = job.scratch().patch_between(&start, &job.snapshot()?)?;
             self.rolled_back(&written, "nothing that a command writes is kept while talking");
@@ -131,7 +130,8 @@ impl Chat {
         let assessment = job.restore_best()?;
         self.rolled_back(&coding.report()?, "the checks did better on your earlier version");
         let tree = job.snapshot()?.fingerprint();
-        if let Some(assessment) = assessment.clone().filter(|_| self.state().assessed.is_none()) {
+        if let Some(assessment) = assessment.clone().filter(|_| self.state().assessment().is_none())
+        {
             self.emit(Event::Assessed { tree, assessment });
         }
         Ok(assessment)
@@ -203,7 +203,7 @@ impl Chat {
         let known = self.baseline.as_ref().filter(|_| !run.checks.is_empty());
         let job = run.job(&Arc::new(journal(known.map_or(&[], |it| &it.events)))).await?;
 
-        let requests = [&self.state().requests[..], &[message.to_owned()]].concat();
+        let requests = [&self.state().pending.requests[..], &[message.to_owned()]].concat();
         *lock(&job.shared.intent) = Intent::new(requests.join("\n\n"));
         // Beside changes that mend them, the project's failures would only mislead.
         let is_news = is_new && self.state().patch().is_empty();

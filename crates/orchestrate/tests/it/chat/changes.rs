@@ -104,3 +104,73 @@ async fn ignored_files_are_kept_up_with_and_a_copy_lasts_while_nothing_changes()
     talk(&mut chat, "See the log").await;
     assert_holds(&last_heard(&model), "crashed");
 }
+
+#[tokio::test]
+async fn an_undo_never_takes_back_what_the_user_wrote() {
+    let project = Project::new(FILES);
+    let mut chat = chat(&project, raising());
+    code(&mut chat, "Raise it").await;
+    write_fees(&project, RAISED);
+    assert_eq!(chat.undo().await.unwrap(), Undone::Turn);
+    assert_eq!((added(&chat), fees(&project)), (vec![], RAISED.into()));
+}
+
+#[tokio::test]
+async fn an_undo_brings_the_verdict_back_with_the_patch() {
+    let project = Project::new(FILES);
+    let mut chat = chat(&project, edit(raising(), "rate = 3", "rate = 4").say("No.").say("No."));
+    code(&mut chat, "Raise it").await;
+    code(&mut chat, "Again").await;
+    chat.discard().unwrap();
+    for expected in [Status::Failed, Status::Verified] {
+        chat.undo().await.unwrap();
+        assert_eq!(chat.transcript().assessment().map(|it| it.verdict.into()), Some(expected));
+    }
+}
+
+#[tokio::test]
+async fn what_was_set_aside_comes_back_when_it_fits_again() {
+    for is_discarded in [false, true] {
+        let project = Project::new(FILES);
+        let model = Arc::new(raising().say("Elsewhere.").say("Back."));
+        let mut chat = chat(&project, model.clone());
+        code(&mut chat, "Raise it").await;
+        if is_discarded {
+            chat.discard().unwrap();
+        }
+        // As on another branch.
+        write_fees(&project, "rate = 8\n");
+        if is_discarded {
+            chat.undo().await.unwrap();
+        }
+        talk(&mut chat, "And here?").await;
+        assert!(added(&chat).is_empty());
+        assert_holds(&last_heard(&model), "clashed with the user's edits");
+
+        write_fees(&project, AT_FIRST);
+        talk(&mut chat, "And now?").await;
+        assert_eq!(added(&chat), ["rate = 3"]);
+        assert_holds(&last_heard(&model), "are back in your copy");
+        chat.discard().unwrap();
+        chat.refresh().await.unwrap();
+        assert!(added(&chat).is_empty());
+    }
+}
+
+#[tokio::test]
+async fn a_new_file_that_the_user_then_ignores_is_set_aside_and_not_dropped() {
+    let project = Project::new(FILES);
+    let model = Scripted::new().call("create_file", json!({"path": "new.log", "content": "new\n"}));
+    let model = Arc::new(edit(model, "rate = 2", "rate = 3").say("Done.").say("I see."));
+    let mut chat = chat(&project, model.clone());
+    code(&mut chat, "Raise it").await;
+    let ignore = |text| fs::write(project.path().join(".gitignore"), text).unwrap();
+    ignore("*.log\n");
+    talk(&mut chat, "Well?").await;
+    assert_eq!(added(&chat), ["rate = 3"]);
+    assert_holds(&last_heard(&model), "changes to new.log clashed");
+
+    ignore("");
+    chat.refresh().await.unwrap();
+    assert_eq!(added(&chat), ["rate = 3", "new"]);
+}

@@ -3,7 +3,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use jig_agent::{Budget, EventKind, Limits};
 use jig_llm::{Message, Reply, Usage};
 use jig_orchestrate::{Event, Status};
-use jig_tools::{Approval, Permission, Policy, Registry};
+use jig_tools::{Approval, Effect, Permission, Policy, Registry, tool};
 
 use super::*;
 use crate::project::assert_holds;
@@ -135,4 +135,24 @@ async fn another_model_takes_over_after_an_error() {
     chat.switch(second.clone());
     assert_eq!(talk(&mut chat, "Which word?").await.answer, "Quince.");
     assert_holds(&second.requests()[0].messages[1].text(), "The word is quince");
+}
+
+#[tokio::test]
+async fn another_programs_tool_runs_only_while_coding() {
+    let (project, calls) = (Project::new(FILES), Arc::new(AtomicUsize::new(0)));
+    let counted = calls.clone();
+    let run = move |_: serde_json::Map<String, serde_json::Value>| {
+        counted.fetch_add(1, Relaxed);
+        async { Ok::<_, jig_tools::Error>("sent".to_owned()) }
+    };
+    let tools = Registry::new().with(tool("send", "Sends.", run).with_effect(Effect::External));
+    let model = Scripted::new().call("send", json!({})).say("No.");
+    let mut chat =
+        chat(&project, model.call("send", json!({})).say("Sent.")).each_turn(move |run, _| {
+            Ok(run.policy(Policy::new().grant(Permission::Allow, "send")).tools(tools.clone()))
+        });
+    talk(&mut chat, "Send it").await;
+    assert_eq!(calls.load(Relaxed), 0);
+    code(&mut chat, "Send it").await;
+    assert_eq!(calls.load(Relaxed), 1);
 }
