@@ -1,11 +1,13 @@
 //! What one run or chat leaves in a store.
 
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{fs, io};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use crate::{Error, Recording};
 
@@ -23,6 +25,7 @@ pub struct Folder(pub(super) PathBuf);
 /// What the user did with a run's patch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Decision {
     /// It was written to the project.
     Applied,
@@ -67,12 +70,13 @@ impl Folder {
 
     /// Where its trace is, or will be.
     pub fn trace(&self) -> PathBuf {
-        self.read(POINTER).map_or_else(|| self.0.join(TRACE), |it: Pointer| it.trace)
+        self.pointer().ok().flatten().map_or_else(|| self.0.join(TRACE), |it| it.trace)
     }
 
-    /// What the user did with the patch, if anything yet.
-    pub fn decision(&self) -> Option<Decision> {
-        self.read(DECISION).map(|it: Decided| it.decision)
+    /// What the user did with the patch, if anything yet. Fails if the note of it is damaged, or of
+    /// another version.
+    pub fn decision(&self) -> Result<Option<Decision>, Error> {
+        Ok(self.read(DECISION)?.map(|it: Decided| it.decision))
     }
 
     /// Notes what the user did with the patch.
@@ -95,7 +99,16 @@ impl Folder {
 
     /// Whether the project that `recording` names is the one that the user ran in.
     pub(super) fn vouches_for(&self, recording: &Recording) -> bool {
-        self.read(POINTER).is_none_or(|it: Pointer| it.root == recording.root())
+        self.pointer().is_ok_and(|it| it.is_none_or(|it| it.root == recording.root()))
+    }
+
+    /// Fails unless this Jig understands the folder's files, which it might otherwise overwrite.
+    pub(super) fn check(&self) -> Result<(), Error> {
+        self.pointer().and_then(|_| self.decision()).map(drop)
+    }
+
+    fn pointer(&self) -> Result<Option<Pointer>, Error> {
+        self.read(POINTER)
     }
 
     fn name(&self) -> (&str, &str) {
@@ -103,9 +116,21 @@ impl Folder {
         name.and_then(|name| name.split_once('-')).unwrap_or_default()
     }
 
-    fn read<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
-        let file: Versioned<T> = serde_json::from_slice(&fs::read(self.0.join(name)).ok()?).ok()?;
-        (file.version == VERSION).then_some(file.content)
+    fn read<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>, Error> {
+        let path = self.0.join(name);
+        let unreadable = |why: &dyn Display| {
+            Error::Recording(format!("cannot read `{}`: {why}", path.display()))
+        };
+        let bytes = match fs::read(&path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
+            read => read.map_err(|error| unreadable(&error))?,
+        };
+        let Versioned::<Value> { version, content } =
+            serde_json::from_slice(&bytes).map_err(|error| unreadable(&error))?;
+        if version != VERSION {
+            return Err(unreadable(&format!("this Jig reads version {VERSION}, not {version}")));
+        }
+        serde_json::from_value(content).map(Some).map_err(|error| unreadable(&error))
     }
 
     fn write(&self, name: &str, content: impl Serialize) -> io::Result<()> {

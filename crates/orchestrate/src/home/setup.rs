@@ -106,18 +106,13 @@ impl Setup {
     }
 
     /// The copy of the project.
-    pub fn scratch(&self) -> &Arc<Scratch> {
+    pub(crate) fn scratch(&self) -> &Arc<Scratch> {
         &self.scratch
     }
 
     /// What runs the commands.
-    pub fn sandbox(&self) -> &Arc<dyn Sandbox> {
+    pub(crate) fn sandbox(&self) -> &Arc<dyn Sandbox> {
         &self.sandbox
-    }
-
-    /// The tools beyond the built-in ones.
-    pub fn equipment(&self) -> &Equipment {
-        &self.equipment
     }
 
     /// What the run spends from. Keep a clone to [interrupt](Budget::interrupt) it.
@@ -125,12 +120,8 @@ impl Setup {
         &self.budget
     }
 
-    /// What a trace must [hide](jig_agent::Trace::hiding).
-    pub fn secrets(&self) -> &[String] {
-        &self.secrets
-    }
-
-    /// A run towards `goal` with all this, for a caller who records it in a way of their own.
+    /// A run towards `goal` with all this, for a caller who adds to it, or records it in a way of
+    /// their own. Its trace should [hide](jig_agent::Trace::hiding) [`Models::secrets`].
     pub fn run(&self, goal: &str) -> Result<Run, Error> {
         let run = Run::new(goal, Arc::clone(&self.scratch), Arc::clone(&self.sandbox));
         self.equip(run.budget(self.budget.clone()).settings(self.recorded()?), goal)

@@ -23,8 +23,8 @@ pub(super) struct Found {
 
 impl Store {
     /// The store in `folder`, which is made when needed.
-    pub fn new(folder: impl Into<PathBuf>) -> Self {
-        Self(folder.into())
+    pub(super) fn new(folder: PathBuf) -> Self {
+        Self(folder)
     }
 
     /// Makes an empty folder, which only its owner can read.
@@ -72,17 +72,19 @@ impl Store {
     }
 
     fn find(&self, run: Option<&str>, root: &Path) -> Result<Found, Error> {
-        let found = |folder: Folder| Found { trace: folder.trace(), folder: Some(folder) };
+        let found = |folder: Folder| {
+            folder.check().map(|()| Found { trace: folder.trace(), folder: Some(folder) })
+        };
         let Some(run) = run else {
             let root = root.canonicalize().unwrap_or_else(|_| root.to_owned());
             let is_here =
                 |it: &Folder| Recording::read(it.trace()).is_ok_and(|it| it.root() == root);
             return self.all().into_iter().find(is_here).map(found).ok_or_else(|| {
                 Error::Recording(format!("there is no earlier run in `{}`", root.display()))
-            });
+            })?;
         };
         if let Some(folder) = self.get(run) {
-            return Ok(found(folder));
+            return found(folder);
         }
         let trace = Path::new(run).canonicalize().map_err(|_| {
             Error::Recording(format!(
@@ -90,6 +92,8 @@ impl Store {
             ))
         })?;
         let has_it = |it: &Folder| it.trace().canonicalize().is_ok_and(|it| it == trace);
-        Ok(Found { folder: self.all().into_iter().find(has_it), trace })
+        let folder = self.all().into_iter().find(has_it);
+        folder.iter().try_for_each(Folder::check)?;
+        Ok(Found { folder, trace })
     }
 }

@@ -21,7 +21,7 @@ pub struct Keys {
 impl Keys {
     /// The file's name, beside `config.toml`. It is one that the file tools [know for a
     /// secret's](jig_files::is_secret), wherever their root is.
-    pub const FILE: &str = "credentials.toml";
+    pub(crate) const FILE: &str = "credentials.toml";
 
     /// Reads `file`, which need not exist.
     pub fn open(file: impl Into<PathBuf>) -> Result<Self, Error> {

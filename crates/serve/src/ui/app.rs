@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use jig_orchestrate::home::{Home, Notice, User, project_root};
-use jig_orchestrate::settings::{COUNCIL, Layers, Models, Settings};
+use jig_orchestrate::settings::{COUNCIL, Layers, Models, Settings, provider_of};
 use serde::Deserialize;
 
 use super::Options;
@@ -65,6 +65,7 @@ impl App {
         user: &dyn User,
     ) -> Result<Settings, Refusal> {
         let mut layers = self.layers(Some(root))?;
+        let given = layers.settings()?;
         if let Some(recorded) = recorded {
             layers = layers.recorded(recorded, &self.home().trust()?)?;
         }
@@ -77,6 +78,7 @@ impl App {
         }
         let settings = layers.settings()?;
         settings.checks()?;
+        refuse_unclaimed_endpoint(&given, &settings)?;
         Ok(settings)
     }
 
@@ -122,6 +124,21 @@ impl Choices {
             layers = layers.set("limits.steps", steps)?;
         }
         Ok(layers)
+    }
+}
+
+/// An address or a header that was `given` for no model must not get the key of whichever is `chosen`.
+fn refuse_unclaimed_endpoint(given: &Settings, chosen: &Settings) -> Result<(), Refusal> {
+    let (given, chosen) = (&given.model, &chosen.model);
+    let has_endpoint = given.base_url.is_some() || !given.headers.is_empty();
+    let is_unclaimed = has_endpoint && given.name.is_none() && given.base_url == chosen.base_url;
+    match chosen.name.as_deref().map(provider_of) {
+        Some(provider) if is_unclaimed && !["custom", COUNCIL].contains(&provider) => {
+            Err(Refusal::bad(format!(
+                "--base-url or --header was given for no model, so it is not used for {provider}. Choose custom/MODEL, or say whose it is with --model"
+            )))
+        }
+        _ => Ok(()),
     }
 }
 

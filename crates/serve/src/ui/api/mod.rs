@@ -41,6 +41,7 @@ pub(super) fn routes() -> Router<Arc<App>> {
         .route("/sessions/{id}/cancel", post(sessions::cancel))
         .route("/sessions/{id}/apply", post(sessions::apply))
         .route("/sessions/{id}/discard", post(sessions::discard))
+        .route("/sessions/{id}/resume", post(sessions::resume))
         .route("/sessions/{id}/messages", post(sessions::message))
         .route("/sessions/{id}/undo", post(sessions::undo))
         .layer(DefaultBodyLimit::max(MOST_BODY_BYTES))

@@ -54,6 +54,13 @@ pub(super) struct Apply {
 }
 
 #[derive(Deserialize)]
+pub(super) struct Resume {
+    feedback: Option<String>,
+    #[serde(flatten)]
+    choices: Choices,
+}
+
+#[derive(Deserialize)]
 pub(super) struct Message {
     text: String,
     mode: Mode,
@@ -123,6 +130,16 @@ pub(super) async fn discard(State(app): Shared, Path(id): Path<String>) -> Answe
         Kind::Run => answer(move || run::discard(&app, &stored).map(|it| files(&it))).await,
         Kind::Chat => in_chat(app, stored, Action::Discard).await,
     }
+}
+
+pub(super) async fn resume(
+    State(app): Shared,
+    Path(id): Path<String>,
+    Body(Resume { feedback, choices }): Body<Resume>,
+) -> Answer {
+    let stored = find(&app, id).await?;
+    answer(move || Ok(json!({"id": run::go_on(&app, &stored, feedback.as_deref(), &choices)?})))
+        .await
 }
 
 pub(super) async fn undo(State(app): Shared, Path(id): Path<String>) -> Answer {

@@ -303,10 +303,15 @@ impl Action {
             Self::Discard => chat.discard(),
             Self::Undo => chat.undo().await.map(|_| Patch::default()),
         };
-        if let Err(error @ Error::Sandbox(jig_sandbox::Error::Conflict { .. })) = &acted {
+        if let (Self::Apply, Err(error @ Error::Sandbox(jig_sandbox::Error::Conflict { .. }))) =
+            (self, &acted)
+        {
             chat.refresh().await?;
-            let why = format!("{error}. The patch now fits your files: read it again");
-            return Err(Refusal::conflict(why));
+            let now = match chat.transcript().patch().is_empty() {
+                true => "The changes clashed with yours, and are set aside in the conversation",
+                false => "The patch now fits your files: read it again",
+            };
+            return Err(Refusal::conflict(format!("{error}. {now}")));
         }
         acted.map_err(Refusal::conflict)
     }

@@ -40,6 +40,7 @@ pub(in crate::ui) fn stream(
     stored: Stored,
     cursor: usize,
 ) -> Result<impl Stream<Item = io::Result<String>>, Refusal> {
+    stored.folder.decision()?;
     let watcher = Watcher {
         summary: Summary::of(&app, &stored)?,
         changed: app.sessions.changed.subscribe(),
@@ -113,7 +114,7 @@ impl Watcher {
         state["title"] = self.summary.title.as_str().into();
         state["running"] = (state["running"] == true || is_foreign).into();
         state["ours"] = (!is_foreign).into();
-        state["decision"] = json!(self.stored.folder.decision());
+        state["decision"] = json!(self.stored.folder.decision().unwrap_or_default());
         for name in ["patch", "assessment", "can_undo", "model"] {
             state[name] = self.summary.of_chat[name].clone();
         }

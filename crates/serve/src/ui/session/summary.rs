@@ -130,7 +130,8 @@ fn row(app: &App, stored: &Stored, summary: &Summary) -> Row {
     let (folder, own) = (&stored.folder, app.sessions.get(stored.folder.id()));
     let is_running = own.as_ref().is_some_and(|own| own.live.is_running());
     let status = match (summary.status, stored.kind) {
-        (Some(status), _) => status.to_string(),
+        // One that is being resumed still ends as it did.
+        (Some(status), _) if !is_running => status.to_string(),
         _ if is_running || stored.is_foreign(&app.sessions) => "running".into(),
         (_, Kind::Chat) => "idle".into(),
         _ if own.is_some_and(|own| own.live.has_failed()) => Status::Failed.to_string(),
@@ -146,6 +147,7 @@ fn row(app: &App, stored: &Stored, summary: &Summary) -> Row {
         strategy: summary.strategy.clone(),
         usage: summary.usage,
         seconds: summary.seconds,
-        decision: folder.decision(),
+        // Opening the run gives the error.
+        decision: folder.decision().unwrap_or_default(),
     }
 }

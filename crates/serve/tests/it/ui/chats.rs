@@ -119,3 +119,18 @@ async fn stopping_the_server_ends_runs_and_turns_in_good_order() {
         assert_eq!(watch.last(ending)["status"], "stopped");
     }
 }
+
+#[tokio::test]
+async fn a_clash_with_the_users_edit_writes_nothing_and_says_where_the_changes_went() {
+    let machine = Machine::new();
+    let page = machine.serve(edit(Scripted::new()).say("Raised.")).await;
+    let chat = chat(&page).await;
+    say(&page, &chat, code()).await;
+    machine.write("project/fees.ini", "rate=9\n");
+    page.refuses(&format!("{chat}/apply"), json!({}), 409, "set aside").await;
+    let watch = page.settled(&chat).await;
+    assert!(watch.last("refreshed")["set_aside_diff"].as_str().unwrap().contains("+rate=3"));
+    assert_eq!(machine.fees(), "rate=9\n");
+    page.refuses(&format!("{chat}/resume"), json!({}), 400, "not a run").await;
+    page.close().await;
+}

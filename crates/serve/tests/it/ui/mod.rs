@@ -1,6 +1,7 @@
 //! The page's server, over real HTTP, with scripted models.
 
 mod chats;
+mod earlier;
 mod guard;
 mod runs;
 mod setup;

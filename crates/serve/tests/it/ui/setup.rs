@@ -133,3 +133,17 @@ async fn a_models_proposals_wait_to_be_approved_or_rejected() {
     assert_eq!([&left["skills"][0]["name"], &left["proposals"]], [&json!("kept"), &json!([])]);
     assert!(machine.path("jig/config/skills/kept/SKILL.md").exists());
 }
+
+#[tokio::test]
+async fn an_address_that_was_given_for_no_model_gets_no_providers_key() {
+    let machine = Machine::new();
+    let unused = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = format!("model.base_url = 'http://{}'", unused.local_addr().unwrap());
+    machine.write("jig/config/config.toml", &address);
+    let page = Page::open(machine.options().bind().await.unwrap());
+    page.send(Method::PUT, "keys/openai", json!({"key": KEY})).await;
+    let chat = |model: &str| json!({"kind": "chat", "model": model});
+    page.refuses("sessions", chat("openai/x"), 400, "not used for openai").await;
+    page.post("sessions", chat("custom/x")).await;
+    page.close().await;
+}
