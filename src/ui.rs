@@ -7,7 +7,7 @@ use std::sync::Arc;
 use clap::Args;
 use jig_agent::{Budget, Limits};
 use jig_orchestrate::home::project_root;
-use jig_orchestrate::settings::Error;
+use jig_orchestrate::settings::{COUNCIL, Error, Layers, Models, Settings, provider_of};
 use jig_serve::ui::Options;
 use serde_json::json;
 
@@ -46,16 +46,20 @@ pub(crate) async fn ui(arguments: UiArguments, terminal: &Terminal) -> Result<Ex
     let (home, root, flags) = (folders::home(), project_root(&root)?, Arc::new(flags));
     let defaults = {
         let flags = Arc::clone(&flags);
-        move |layers: jig_orchestrate::settings::Layers| {
-            flags.lay_over(layers.variables_from_env()?)
-        }
+        move |layers: Layers| flags.lay_over(layers.variables_from_env()?)
     };
     // A mistake in a project's file is left for the page to show, since another can be chosen there.
-    defaults(home.layers(None)?)?.settings()?;
+    let layers = home.layers(Some(&root)).or_else(|_| home.layers(None))?;
+    let named = main_server(&defaults(layers)?.settings()?);
 
     let shown = terminal.clone();
     let options = Options::new(home, root).defaults(defaults).models(move |settings, user| {
-        let models = models::open(settings, &flags.model, Purpose::Run, &shown);
+        // JIG_API_KEY was set for one server, and the page can choose any other.
+        let is_named = named.is_some() && named == main_server(settings);
+        let models = Models::new(settings, move |name| {
+            std::env::var(name).ok().filter(|_| is_named || !name.starts_with("JIG_API_KEY"))
+        });
+        let models = models::equip(models, settings, &flags.model, Purpose::Run, &shown);
         let models = models.map_err(|failure| Error::Unusable(failure.message))?;
         Ok(models.embedded(move |name| embedded::telling(name, Arc::clone(&user))))
     });
@@ -85,6 +89,13 @@ pub(crate) async fn ui(arguments: UiArguments, terminal: &Terminal) -> Result<Ex
     };
     server.serve(stop).await.map_err(Failure::no)?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// The provider of the model that `settings` name, and the address that they give it.
+fn main_server(settings: &Settings) -> Option<(String, Option<String>)> {
+    let name = settings.model.name.as_deref()?;
+    let provider = if name == COUNCIL { "custom" } else { provider_of(name) };
+    Some((provider.into(), settings.model.base_url.clone()))
 }
 
 fn open_in_browser(file: &Path) -> std::io::Result<()> {

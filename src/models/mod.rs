@@ -21,7 +21,11 @@ pub(crate) enum Purpose {
 
 /// The models, with their keys from the environment or else from those that the user has stored.
 pub(crate) fn with_keys(settings: &Settings) -> Result<Models, Failure> {
-    let (home, models) = (crate::folders::home(), Models::from_env(settings));
+    with_stored_keys(Models::from_env(settings))
+}
+
+fn with_stored_keys(models: Models) -> Result<Models, Failure> {
+    let home = crate::folders::home();
     Ok(if home.config().is_ok() { models.stored(home.keys()?) } else { models })
 }
 
@@ -31,8 +35,19 @@ pub(crate) fn open(
     purpose: Purpose,
     terminal: &Terminal,
 ) -> Result<Models, Failure> {
+    equip(Models::from_env(settings), settings, arguments, purpose, terminal)
+}
+
+/// As [`open`], for `models` whose variables are not simply the environment's.
+pub(crate) fn equip(
+    models: Models,
+    settings: &Settings,
+    arguments: &ModelArguments,
+    purpose: Purpose,
+    terminal: &Terminal,
+) -> Result<Models, Failure> {
     let shown = terminal.clone();
-    let mut models = with_keys(settings)?.embedded(move |it| embedded::embedded(it, &shown));
+    let mut models = with_stored_keys(models)?.embedded(move |it| embedded::embedded(it, &shown));
     if purpose == Purpose::Ask {
         models = models.awaited();
     }

@@ -17,7 +17,10 @@ struct Ui {
 
 impl Ui {
     fn start(fixture: &Fixture, flags: &[&str]) -> Self {
-        let mut command = fixture.jig(&[&["ui"], flags].concat());
+        Self::of(&mut fixture.jig(&[&["ui"], flags].concat()))
+    }
+
+    fn of(command: &mut Command) -> Self {
         let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         let url = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
         let (address, token) = url.strip_prefix("http://").unwrap().split_once("/#token=").unwrap();
@@ -43,6 +46,14 @@ impl Drop for Ui {
     }
 }
 
+fn eventually<T>(look: impl Fn() -> Option<T>) -> T {
+    let wait_and_look = |_| {
+        std::thread::sleep(Duration::from_millis(20));
+        look()
+    };
+    (0..6_000).find_map(wait_and_look).unwrap()
+}
+
 #[test]
 fn a_key_from_the_page_serves_the_command_whose_run_the_page_then_applies() {
     let (fixture, server) = (Fixture::new(), Server::start([edit("rate=3")]));
@@ -66,6 +77,30 @@ fn a_key_from_the_page_serves_the_command_whose_run_the_page_then_applies() {
 }
 
 #[test]
+fn the_launchs_key_goes_to_no_other_server_that_the_page_chooses() {
+    let (fixture, mine, other) =
+        (Fixture::new(), Server::start([edit("rate=3")]), Server::start([edit("rate=3")]));
+    let config = fixture.home.path().join("chosen");
+    std::fs::create_dir_all(config.join("jig")).unwrap();
+    let provider = format!("providers.other.base_url = '{}'", other.url);
+    std::fs::write(config.join("jig/config.toml"), provider).unwrap();
+    let mut command =
+        fixture.jig(&["ui", "--model", "custom/m", "--base-url", &mine.url, "--sandbox", "none"]);
+    let ui = Ui::of(command.env("XDG_CONFIG_HOME", config).env("JIG_API_KEY", "sk-for-mine"));
+    ui.ask("PUT /api/keys/other", json!({"key": "sk-for-the-other"}));
+
+    for (model, server, key) in
+        [("other/m", &other, "sk-for-the-other"), ("custom/second", &mine, "sk-for-mine")]
+    {
+        let run =
+            json!({"kind": "run", "goal": "Raise the rate to 3", "model": model, "checks": []});
+        ui.ask("POST /api/sessions", run);
+        let head = eventually(|| server.heads().into_iter().next());
+        assert!(head.contains(&format!("Bearer {key}")), "{head}");
+    }
+}
+
+#[test]
 fn ctrl_c_ends_a_runs_command_and_keeps_its_work() {
     let fixture = Fixture::new();
     let pid_file = fixture.home.path().join("pid");
@@ -79,11 +114,7 @@ fn ctrl_c_ends_a_runs_command_and_keeps_its_work() {
         &[&model[..], &["--sandbox", "none", "--allow-command", "sh"]].concat(),
     );
     ui.ask("POST /api/sessions", json!({"kind": "run", "goal": "Raise the rate to 3"}));
-    let read_pid = |_| {
-        std::thread::sleep(Duration::from_millis(20));
-        std::fs::read_to_string(&pid_file).ok()
-    };
-    let pid = (0..6_000).find_map(read_pid).unwrap();
+    let pid = eventually(|| std::fs::read_to_string(&pid_file).ok());
     let signal = |name: &str, pid: &str| {
         Command::new("kill").args([name, pid.trim()]).output().unwrap().status.success()
     };
