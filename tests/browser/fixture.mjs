@@ -38,8 +38,16 @@ async function cable(t, origin) {
   return { server: await listen(server), cut, mend: () => (isCut = false) };
 }
 
-export async function setUp(t, { files = {}, flags = ["--check", CHECK], withCable = false } = {}) {
-  const jig = await launchJig(process.env.JIG, { "shop/fees.ini": "rate=2\n", ...files }, flags);
+export async function setUp(
+  t,
+  { files = {}, flags = ["--check", CHECK], withCable = false, hasModel = true } = {},
+) {
+  const jig = await launchJig(
+    process.env.JIG,
+    { "shop/fees.ini": "rate=2\n", ...files },
+    flags,
+    hasModel,
+  );
   const line = withCable ? await cable(t, jig.origin) : undefined;
   const context = await (
     await (browser ??= launchChromium())

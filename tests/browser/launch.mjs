@@ -37,8 +37,9 @@ export function launchChromium() {
  * @param {string} binary
  * @param {Record<string, string>} files By their paths in the home folder. The project is `shop`.
  * @param {string[]} flags
+ * @param {boolean} hasModel Whether the scripted model is named.
  */
-export async function launchJig(binary, files, flags = []) {
+export async function launchJig(binary, files, flags = [], hasModel = true) {
   const home = realpathSync(mkdtempSync(join(tmpdir(), "jig-page-")));
   for (const [path, text] of Object.entries(files)) {
     mkdirSync(dirname(join(home, path)), { recursive: true });
@@ -50,15 +51,8 @@ export async function launchJig(binary, files, flags = []) {
   );
   for (const kind of ["config", "state", "cache"])
     env[`XDG_${kind.toUpperCase()}_HOME`] = join(home, `.${kind}`);
-  const words = [
-    "ui",
-    "--no-open",
-    "--model",
-    "custom/scripted",
-    "--base-url",
-    model.url,
-    ...flags,
-  ];
+  const named = hasModel ? ["--model", "custom/scripted", "--base-url", model.url] : [];
+  const words = ["ui", "--no-open", ...named, ...flags];
   const child = spawn(binary, words, { cwd: root, env, stdio: ["ignore", "pipe", "inherit"] });
   const exited = once(child, "exit");
 

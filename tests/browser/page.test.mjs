@@ -287,3 +287,82 @@ test("a long run and a long diff are drawn in parts, and every part can be reach
   await page.getByRole("button", { name: /^Show earlier/ }).click();
   assert.deepEqual(await shown(), numbers);
 });
+
+test("with no key, the page says what it can do, and its errors lead to its own fields", async (t) => {
+  const { page, url, start, radio, sees } = await setUp(t, { hasModel: false });
+  await page.goto(url);
+  await sees("a download of 3.4 GB");
+  // A chat is refused before any model is loaded.
+  await radio("Chat").check();
+  await start("Hello");
+  await sees("A chat needs a model that can use tools");
+  for (const [model, advice] of [
+    ["openai/x", "add one under Keys"],
+    ["custom/x", "Flags are given to jig ui"],
+  ]) {
+    await page.getByRole("combobox", { name: "Model" }).fill(model);
+    await start("Hello");
+    await sees(advice);
+  }
+});
+
+test("a run is resumed and given feedback, and a double click decides once", async (t) => {
+  const { page, url, model, start, box, button, read, sees } = await setUp(t);
+  await page.goto(url);
+  await start();
+  (await model.asked()).end(edit("rate=3"));
+  await model.asked();
+  await button("Cancel run").click();
+  await button("Resume").click();
+  await page.keyboard.press("Enter");
+  (await model.asked()).end(finish());
+  await page.locator(".end", { hasText: "Verified" }).getByText("Review changes").click();
+
+  await button("Discard").click();
+  // The second half of a double click, on the button that has taken the place of the first.
+  await button("Apply anyway").hover();
+  await page.mouse.down({ clickCount: 2 });
+  await page.mouse.up({ clickCount: 2 });
+  await button("Give feedback").click();
+  await page.keyboard.type("Add a note");
+  await page.reload();
+  await button("Give feedback").click();
+  assert.equal(await box("What should be different?").inputValue(), "Add a note");
+  assert.equal(read(), "rate=2\n");
+  await button("Start run").click();
+  await page.locator(".said", { hasText: "Add a note" }).waitFor();
+  (await model.asked()).end(["create_file", { path: "note.txt", content: "Raised.\n" }]);
+  (await model.asked()).end(finish());
+  await button("Apply").click();
+  await sees("Applied to shop");
+  assert.deepEqual([read(), read("shop/note.txt")], ["rate=3\n", "Raised.\n"]);
+});
+
+test("a tab keeps its project, and in the background holds no connection", async (t) => {
+  const { page, url, model, start, button } = await setUp(t, {
+    files: { "till/fees.ini": "rate=2\n" },
+    flags: ["--check", CHECK, "--sandbox", "none"],
+  });
+  const other = await page.context().newPage();
+  await other.goto(url);
+  await page.goto(url);
+  await page.getByRole("button", { name: /^Project: shop/ }).waitFor();
+  await other.getByRole("button", { name: /^Project/ }).click();
+  await other.getByRole("button", { name: "Parent folder" }).waitFor();
+  await other.getByRole("textbox", { name: "Folder" }).fill("../till");
+  await other.getByRole("button", { name: "Use this folder" }).click();
+  await other.getByRole("button", { name: /^Project: till/ }).waitFor();
+  await start();
+  const step = await model.asked();
+  await button("Cancel run").waitFor();
+  assert.match(await page.locator(".session-head .facts").innerText(), /^shop/);
+
+  const dropped = page.waitForEvent("requestfailed", (it) => it.url().includes("/events"));
+  await page.evaluate(() => {
+    Object.defineProperty(document, "hidden", { value: true });
+    document.dispatchEvent(new Event("visibilitychange"));
+  });
+  await dropped;
+  step.end(["run_command", { command: "true" }]);
+  await page.waitForFunction(() => document.title.startsWith("Approval needed"));
+});

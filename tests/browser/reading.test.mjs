@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { advised } from "../../crates/serve/page/lib/advice.js";
 import { lexer } from "../../crates/serve/page/lib/highlight.js";
 import { parsePatch } from "../../crates/serve/page/lib/patch.js";
 
@@ -78,4 +79,15 @@ test("colouring keeps every character", () => {
       );
     }
   }
+});
+
+test("advice names the page's fields, or says where flags go", () => {
+  const flags = ". Flags are given to `jig ui` when it starts.";
+  const cases = [
+    ["name one with --check", "name one under Checks when you start"],
+    ["Use --model vllm/MODEL, or --no-model", `Use the model vllm/MODEL, or --no-model${flags}`],
+    ["pass --allow-secret .env.", `pass --allow-secret .env${flags}`],
+    ["`curl --header a` passes", "`curl --header a` passes"],
+  ];
+  for (const [text, shown] of cases) assert.equal(advised(text), shown);
 });

@@ -167,7 +167,14 @@ export interface ToolFinished {
 }
 
 export type RunEvent =
-  | { event: "started"; goal: string; strategy: string; checks: string[]; sandbox: string }
+  | {
+      event: "started";
+      goal: string;
+      strategy: string;
+      checks: string[];
+      sandbox: string;
+      follows?: { feedback: string[] };
+    }
   | { event: "resumed" }
   | { event: "warned"; message: string }
   | { event: "stage"; doing: string }

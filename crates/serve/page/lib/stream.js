@@ -24,6 +24,17 @@ async function* lines(body, onBytes) {
 /** @param {number} ms */
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
+/** @param {AbortSignal} signal @param {boolean} wakesEarly */
+async function untilSeen(signal, wakesEarly) {
+  const done = new AbortController();
+  await new Promise((resolve) => {
+    const either = AbortSignal.any([signal, done.signal]);
+    document.addEventListener("visibilitychange", resolve, { signal: either });
+    if (wakesEarly) setTimeout(resolve, LONGEST_PAUSE_MS);
+  });
+  done.abort();
+}
+
 /**
  * Returns when `signal` aborts, and throws if the server refuses.
  * @param {string} id @param {AbortSignal} signal
@@ -33,8 +44,8 @@ export async function follow(id, signal, listener) {
   let cursor = 0;
   let wait = FIRST_PAUSE_MS;
   let isRunning = true;
-  // A browser has six connections to a host, so idle tabs in the background give theirs up.
-  const isAsleep = () => document.hidden && !isRunning;
+  // A browser has six connections to a host, so tabs in the background give theirs up.
+  const isAsleep = () => document.hidden;
 
   while (!signal.aborted) {
     const attempt = new AbortController();
@@ -77,9 +88,8 @@ export async function follow(id, signal, listener) {
     }
     if (signal.aborted) return;
     if (isAsleep()) {
-      await new Promise((resolve) =>
-        document.addEventListener("visibilitychange", resolve, { once: true, signal }),
-      );
+      // One that is at work looks in now and then, so that its title can say that Jig is waiting.
+      await untilSeen(signal, isRunning);
     } else {
       report("offline");
       await pause(wait);

@@ -2,6 +2,7 @@
 
 /** @import { Attributes, Child } from "../lib/dom.js" */
 /** @import { IconName } from "../lib/icons.js" */
+import { advised } from "../lib/advice.js";
 import { fill, h, newId } from "../lib/dom.js";
 import { capital, messageOf } from "../lib/format.js";
 import { icon } from "../lib/icons.js";
@@ -23,12 +24,17 @@ async function attempt(control, action, onError) {
   }
 }
 
-/** @param {Child} label @param {() => unknown} action @param {Attributes} attributes */
+/**
+ * The second half of a double click is ignored, since the first may have put another button in this
+ * one's place. The class `repeats` is for those that are safe to press quickly.
+ * @param {Child} label @param {() => unknown} action @param {Attributes} attributes
+ */
 export function button(label, action, classes = "", attributes = {}) {
   const element = h("button", { type: "button", class: `button ${classes}`, ...attributes }, label);
-  element.addEventListener("click", () =>
-    attempt(element, action, (message) => toast(message, true)),
-  );
+  element.addEventListener("click", ({ detail }) => {
+    if (detail > 1 && !element.classList.contains("repeats")) return;
+    attempt(element, action, (message) => toast(message, true));
+  });
   return element;
 }
 
@@ -86,12 +92,15 @@ export function choice(classes, label, options, chosen, choose) {
 /** @param {"info" | "warn" | "bad"} tone @param {string} text @param {Child[]} more */
 export function callout(tone, text, ...more) {
   const sign = icon(tone === "info" ? "info" : tone === "warn" ? "warning" : "failed");
-  return h("div", `callout ${tone}`, sign, h("div", {}, h("p", {}, ticked(capital(text))), more));
+  return h("div", `callout ${tone}`, sign, h("div", {}, h("p", {}, sentence(text)), more));
 }
 
 /** Jig's own messages put names between backticks. @param {string} text */
 export const ticked = (text) =>
   text.split(/`([^`\n]+)`/).map((piece, at) => (at % 2 ? h("code", {}, piece) : piece));
+
+/** One of Jig's own messages, as the page shows it. @param {string} text */
+export const sentence = (text) => ticked(capital(advised(text)));
 
 /** @param {IconName} sign @param {Child} title @param {Child} text @param {Child} [action] */
 export function empty(sign, title, text, action) {

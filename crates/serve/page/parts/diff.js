@@ -95,7 +95,7 @@ function body({ path, lines }) {
 
   const rows = h("div", { tabindex: -1 });
   let shown = 0;
-  const more = button("", extend, "quiet more");
+  const more = button("", extend, "quiet more repeats");
   function extend() {
     rows.append(...lines.slice(shown, (shown += LINES_AT_ONCE)).map(row));
     more.textContent = `Show more (${count(lines.length - shown, "line")} left)`;

@@ -33,7 +33,8 @@ export function chooseFolder(home, start) {
       input.value = here.path;
       fill(
         list,
-        parent !== null && button([icon("up"), "Parent folder"], () => open(parent), "quiet"),
+        parent !== null &&
+          button([icon("up"), "Parent folder"], () => open(parent), "quiet repeats"),
         here.folders.map((it) =>
           button(
             [

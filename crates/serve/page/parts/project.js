@@ -12,11 +12,14 @@ import { button, callout, form } from "./controls.js";
 import { dialog } from "./dialog.js";
 import { chooseFolder, shortPath } from "./folders.js";
 
+/** This tab's own, so that a choice in another cannot move work from the project that is shown. */
+let rootOfTab = "";
+
 /** A choice holds until `jig ui` is started in another folder. @param {Home} home */
-export const chosenRoot = (home) => recall(`root.${home.root}`, home.root ?? "~");
+export const chosenRoot = (home) => (rootOfTab ||= recall(`root.${home.root}`, home.root ?? "~"));
 
 /** @param {Home} home @param {string} root */
-export const chooseRoot = (home, root) => remember(`root.${home.root}`, root);
+export const chooseRoot = (home, root) => remember(`root.${home.root}`, (rootOfTab = root));
 
 /** @param {Home} home @param {() => unknown} onChange */
 export function projectButton(home, onChange) {

@@ -4,11 +4,11 @@
 /** @import { IconName } from "../lib/icons.js" */
 /** @import { Assessment } from "../types.js" */
 import { folded, h } from "../lib/dom.js";
-import { capital, count } from "../lib/format.js";
+import { count } from "../lib/format.js";
 import { icon } from "../lib/icons.js";
 import { exact } from "../lib/inert.js";
 import { code } from "../parts/code.js";
-import { ticked } from "../parts/controls.js";
+import { sentence } from "../parts/controls.js";
 
 /** A longer list starts closed. */
 const SHORT_LIST = 8;
@@ -59,15 +59,15 @@ function tests({ evidence, tests_changed }) {
 /** @param {string} title @param {Child} content */
 const section = (title, content) => h("section", {}, h("h2", {}, title), content);
 
-/** @param {Assessment | null | undefined} assessment @param {string[]} warnings @param {string[]} checks */
-export function evidence(assessment, warnings, checks) {
+/** @param {Assessment | null | undefined} assessment @param {string[]} warnings @param {string[]} checks @param {boolean} hasChanges */
+export function evidence(assessment, warnings, checks, hasChanges) {
   const hits = (assessment?.hits ?? []).map(({ path, line, message }) => [
     path && [code(line ? `${path}:${line}` : path), " "],
-    ticked(capital(message)),
+    sentence(message),
   ]);
   const all = [
     ...hits,
-    ...[...(assessment?.blocked ?? []), ...warnings].map((text) => ticked(capital(text))),
+    ...[...(assessment?.blocked ?? []), ...warnings].map((text) => sentence(text)),
   ];
   return h(
     "div",
@@ -81,11 +81,12 @@ export function evidence(assessment, warnings, checks) {
           all.map((it) => h("li", {}, icon("warning", "warn"), h("span", {}, it))),
         ),
       ),
-    section(
-      "Evidence",
-      (assessment && tests(assessment)) ||
-        h("p", "hint", "No check has shown anything about these changes."),
-    ),
+    hasChanges &&
+      section(
+        "Evidence",
+        (assessment && tests(assessment)) ||
+          h("p", "hint", "No check has shown anything about these changes."),
+      ),
     checks.length > 0 &&
       section(
         "Checks",

@@ -25,8 +25,8 @@ export function feed(timeline, changesAt, redraw) {
   const make = (from, to) => source.slice(from, to).map((row) => rowView(row, changesAt));
 
   const [list, draft] = [h("div", "rows"), draftView()];
-  const earlier = button("", showEarlier, "quiet more");
-  const later = button("", showLater, "quiet more");
+  const earlier = button("", showEarlier, "quiet more repeats");
+  const later = button("", showLater, "quiet more repeats");
   const latest = button([icon("down"), "Latest"], follow, "small latest", { "data-press": "l" });
   const [queued, problem] = [h("div"), h("div", { class: "problem", role: "alert" })];
   const drawQueued = redrawn(

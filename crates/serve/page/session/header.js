@@ -9,6 +9,7 @@ import { icon } from "../lib/icons.js";
 import { exact } from "../lib/inert.js";
 import { badge, button } from "../parts/controls.js";
 import { reuseGoal } from "../parts/goal.js";
+import { resume } from "./onward.js";
 
 /** @param {Timeline} timeline @param {State} state */
 export function statusOf(timeline, state) {
@@ -20,6 +21,13 @@ export function statusOf(timeline, state) {
 /** @param {Timeline} timeline @param {State} state */
 export const titleOf = (timeline, state) =>
   oneLine(timeline.title || state.title || `New ${state.kind}`);
+
+/** Whether a run ended before its work did: by a stop, a kill or an error. @param {Timeline} timeline @param {State} state */
+function wasCutShort({ title, finished }, { kind, running, decision }) {
+  if (kind !== "run" || running || !title || decision === "applied") return false;
+  if (!finished || finished.status === "stopped") return true;
+  return finished.status === "failed" && finished.assessment?.verdict !== "failed";
+}
 
 /** @param {string} id @param {Timeline} timeline @param {HTMLElement} tabs */
 export function header(id, timeline, tabs) {
@@ -34,9 +42,10 @@ export function header(id, timeline, tabs) {
     h("span", { title: root }, icon("folder"), exact(baseName(root))),
     rest.filter(Boolean).map((fact) => h("span", {}, fact)),
   ]);
-  const drawStatus = redrawn(status, (/** @type {string[]} */ [now, stop, goal, root]) => [
+  const drawStatus = redrawn(status, (/** @type {string[]} */ [now, stop, goal, root, onward]) => [
     now !== "idle" && badge(now),
     stop && button(stop, () => send(ofSession(id, "cancel")), "small", { "data-focus": "c" }),
+    onward && button(onward, () => resume(id), "small"),
     goal && button("Edit and rerun", () => reuseGoal(goal, root), "small"),
   ]);
   const drawTotals = redrawn(totals, (/** @type {string[][]} */ pairs) =>
@@ -63,6 +72,7 @@ export function header(id, timeline, tabs) {
       state.running && state.ours ? (isRun ? "Cancel run" : "Stop") : "",
       isRun && !state.running ? timeline.title || state.title : "",
       state.root,
+      wasCutShort(timeline, state) ? "Resume" : "",
     ]);
     drawTotals([
       ["Cost", cost(usage)],

@@ -3,10 +3,9 @@
 /** @import { Question } from "../types.js" */
 import { ofSession, send } from "../lib/api.js";
 import { h, keepingFocus, newId } from "../lib/dom.js";
-import { capital } from "../lib/format.js";
 import { icon } from "../lib/icons.js";
 import { exact } from "../lib/inert.js";
-import { button, ticked } from "../parts/controls.js";
+import { button, sentence } from "../parts/controls.js";
 import { announce } from "../parts/notify.js";
 
 /** @param {string} id @param {Question} question */
@@ -23,12 +22,7 @@ function card(id, question) {
       tabindex: -1,
       "data-focus": "q",
     },
-    h(
-      "div",
-      "asks",
-      icon("shield", "warn"),
-      h("h2", { id: titleId }, ticked(capital(question.text))),
-    ),
+    h("div", "asks", icon("shield", "warn"), h("h2", { id: titleId }, sentence(question.text))),
     // Never cut short, and with no scrolling of its own: the way to the buttons leads past all of it.
     question.subject && h("pre", "code literal", exact(question.subject)),
     h(
@@ -44,8 +38,6 @@ function card(id, question) {
 export function questions(id) {
   const list = h("div", "column");
   const element = h("div", "questions", list);
-  // The second half of a double click must not answer the next question.
-  list.addEventListener("click", (event) => event.detail > 1 && event.stopPropagation(), true);
   /** @type {Question["id"] | undefined} */
   let shown;
 

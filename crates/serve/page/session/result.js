@@ -7,16 +7,17 @@ import { fill, h, redrawn } from "../lib/dom.js";
 import { baseName, capital, count } from "../lib/format.js";
 import { icon } from "../lib/icons.js";
 import { parsePatch } from "../lib/patch.js";
-import { button, callout, empty, signOf, ticked } from "../parts/controls.js";
+import { button, callout, empty, signOf, sentence } from "../parts/controls.js";
 import { confirm } from "../parts/dialog.js";
 import { diff, diffStat } from "../parts/diff.js";
 import { markdown } from "../parts/markdown.js";
 import { toast } from "../parts/notify.js";
 import { evidence } from "./evidence.js";
+import { giveFeedback } from "./onward.js";
 
 /**
  * @typedef {{ status: string, reason: string, summary?: string, markdown?: MarkdownNode[] }} Verdict
- * @typedef {{ status: string, root: string, decision: string | null, isChat: boolean, isRunning: boolean }} Decision
+ * @typedef {{ status: string, root: string, decision: string | null, isChat: boolean, isRunning: boolean, takesFeedback: boolean }} Decision
  */
 
 /** @param {Timeline} timeline @param {State} state */
@@ -54,7 +55,7 @@ function banner({ status, reason, summary, markdown: tree }) {
       "div",
       `verdict ${tone}`,
       icon(sign),
-      h("div", {}, h("h2", {}, capital(status)), h("p", {}, ticked(capital(reason)))),
+      h("div", {}, h("h2", {}, capital(status)), h("p", {}, sentence(reason))),
     ),
     summary &&
       h(
@@ -84,7 +85,7 @@ export function result(id, timeline) {
   );
 
   /** @param {Decision} decision */
-  async function apply({ status, root }) {
+  async function apply({ status, root, isChat }) {
     const force = status === "failed" || status === "stopped";
     const why =
       status === "failed"
@@ -104,24 +105,27 @@ export function result(id, timeline) {
       const written = await send(ofSession(id, "apply"), { force });
       toast(`Applied changes to ${count(written.files.length, "file")}`);
     } catch (error) {
-      if (!(error instanceof ApiError)) throw error;
+      // A clash can leave a chat with no patch, and so with no bar to show this in.
+      if (isChat || !(error instanceof ApiError)) throw error;
       fill(problem, callout("bad", error.message));
     }
   }
 
   async function discard() {
     await send(ofSession(id, "discard"));
-    fill(problem);
     toast("Discarded. Your files are as they were.");
   }
 
   const drawChoices = redrawn(choices, (/** @type {Decision} */ now) => {
     const decision = now.isChat ? null : now.decision;
+    // It was about the choices that these replace.
+    fill(problem);
     if (decision === "applied")
       return h("span", "badge good", icon("check"), `Applied to ${baseName(now.root)}`);
     if (now.isRunning) return h("p", "hint", "You can decide once the work has ended.");
     const isSound = !decision && (now.status === "verified" || now.status === "unverified");
     return [
+      now.takesFeedback && button("Give feedback", () => giveFeedback(id), "quiet"),
       decision
         ? h("span", "badge muted", "Discarded")
         : button("Discard", discard, "", { "data-focus": "d" }),
@@ -135,7 +139,8 @@ export function result(id, timeline) {
   );
   const drawAside = redrawn(
     aside,
-    (/** @type {[Assessment | null, string[], string[]]} */ grounds) => evidence(...grounds),
+    (/** @type {[Assessment | null, string[], string[], boolean]} */ grounds) =>
+      evidence(...grounds),
   );
   let drawnPatch = "";
 
@@ -160,13 +165,15 @@ export function result(id, timeline) {
     }
     const notices = state.notices.filter((it) => it.level === "warning").map((it) => it.text);
     const warnings = [...new Set([...notices, ...timeline.warnings])];
-    drawAside([assessmentOf(timeline, state), warnings, timeline.checks]);
+    drawAside([assessmentOf(timeline, state), warnings, timeline.checks, patch !== ""]);
     drawChoices({
       status: verdict?.status ?? "",
       root: state.root,
       decision: state.decision,
       isChat,
       isRunning: state.running,
+      // Pinpoint reads no words.
+      takesFeedback: !isChat && timeline.strategy !== "pinpoint",
     });
     if (!patch && bar.contains(document.activeElement)) scroller.focus();
     bar.hidden = files.hidden = !patch;

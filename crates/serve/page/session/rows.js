@@ -8,7 +8,7 @@ import { capital, count, duration, oneLine } from "../lib/format.js";
 import { icon } from "../lib/icons.js";
 import { parsePatch } from "../lib/patch.js";
 import { codeBlock } from "../parts/code.js";
-import { badge, signOf, ticked } from "../parts/controls.js";
+import { badge, signOf, sentence, ticked } from "../parts/controls.js";
 import { diff } from "../parts/diff.js";
 import { markdown } from "../parts/markdown.js";
 import { draftView } from "./draft.js";
@@ -100,7 +100,7 @@ function council({ proposals, chosen, reason }) {
 
 /** @param {Extract<Row, { kind: "note" }>} note */
 function note({ tone, text, detail, language }) {
-  const line = [icon(SIGNS[tone], tone), h("span", "words", ticked(capital(text)))];
+  const line = [icon(SIGNS[tone], tone), h("span", "words", sentence(text))];
   if (!detail) return h("p", "step-line", line);
   return folded("step", line, () =>
     h("div", "detail", language === "diff" ? diff(parsePatch(detail)) : codeBlock(detail)),
@@ -155,7 +155,7 @@ export function rowView(row, changesAt) {
       const link =
         row.hasChanges && h("a", { class: "button small", href: changesAt }, "Review changes");
       return {
-        element: h("div", "end", badge(row.status), h("p", {}, ticked(capital(row.reason))), link),
+        element: h("div", "end", badge(row.status), h("p", {}, sentence(row.reason)), link),
       };
     }
   }

@@ -123,7 +123,10 @@ export class Timeline {
         this.warnings.clear();
         [this.rows, this.finished, this.assessment] = [[], undefined, undefined];
         [this.title, this.strategy, this.checks] = [line.goal, line.strategy, line.checks];
-        return this.rows.push({ kind: "said", text: line.goal, mode: "goal" });
+        this.rows.push({ kind: "said", text: line.goal, mode: "goal" });
+        for (const text of line.follows?.feedback ?? [])
+          this.rows.push({ kind: "said", text, mode: "feedback" });
+        return;
       case "resumed":
         this.#settle();
         this.finished = undefined;

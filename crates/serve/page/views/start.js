@@ -6,7 +6,7 @@ import { fill, h, keepingFocus } from "../lib/dom.js";
 import { capital, messageOf } from "../lib/format.js";
 import { icon } from "../lib/icons.js";
 import { recall, remember } from "../lib/storage.js";
-import { callout, choice, field, form, sheet, ticked } from "../parts/controls.js";
+import { callout, choice, field, form, sheet, sentence } from "../parts/controls.js";
 import { keepGoal, unsentGoal } from "../parts/goal.js";
 import { modelChoices, modelPicker } from "../parts/models.js";
 import { toast } from "../parts/notify.js";
@@ -79,12 +79,7 @@ function optionFields(home, project, options, isRun) {
 
   const strategies = home.strategies.map(({ name, description }) => ({
     value: name,
-    label: h(
-      "span",
-      {},
-      h("strong", {}, capital(name)),
-      h("span", "hint", ticked(capital(description))),
-    ),
+    label: h("span", {}, h("strong", {}, capital(name)), h("span", "hint", sentence(description))),
   }));
   const usual = project.strategy ?? "";
   if (!strategies.some(({ value }) => value === usual)) {
@@ -165,7 +160,7 @@ export async function startView(signal) {
     const noKey = project?.model === "embedded" && [
       callout(
         "info",
-        "With no key, Jig downloads a small model and runs it on this computer. It can mend one wrong line.",
+        "With no key, a run uses a small model on this computer, which is a download of 3.4 GB the first time. It can mend one line of Python or Rust that a failing test points to. It cannot follow a goal, or chat.",
         h("a", { href: "#/keys" }, "Add a key for real work"),
       ),
     ];

@@ -2,9 +2,8 @@
 
 import { get } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { capital } from "../lib/format.js";
 import { icon } from "../lib/icons.js";
-import { button, ticked } from "../parts/controls.js";
+import { button, sentence, ticked } from "../parts/controls.js";
 
 /** @param {string} title @param {string} why */
 export function failure(title, why) {
@@ -20,7 +19,7 @@ export function failure(title, why) {
     "empty",
     h("span", "emblem", icon("warning")),
     h("h1", {}, title),
-    h("p", {}, ticked(capital(why))),
+    h("p", {}, sentence(why)),
     actions,
   );
 }
