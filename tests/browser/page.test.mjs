@@ -203,8 +203,17 @@ test("a chat talks, is stopped, codes, and asks a council", async (t) => {
   const step = await model.asked();
   assert.match(JSON.stringify(step.body.messages), /What is the rate.*Raise it to 3/);
   step.end(edit("rate=3"));
-  (await model.asked()).say("Raised.").end();
+  await model.asked();
+  await button("Stop").click();
   await page.getByRole("link", { name: "Review changes" }).click();
+  await button("Apply anyway").click();
+  await sees("may be incomplete");
+  await button("Cancel").click();
+  await page.keyboard.press("1");
+  await say("Finish it");
+  (await model.asked()).end(["create_file", { path: "note.txt", content: "Raised.\n" }]);
+  (await model.asked()).say("Raised.").end();
+  await page.locator(".end", { hasText: "Verified" }).getByText("Review changes").click();
   await button("Apply").click();
   await sees("No changes to review");
   assert.equal(read(), "rate=3\n");

@@ -5,6 +5,7 @@ import { test } from "node:test";
 import { advised } from "../../crates/serve/page/lib/advice.js";
 import { lexer } from "../../crates/serve/page/lib/highlight.js";
 import { parsePatch } from "../../crates/serve/page/lib/patch.js";
+import { Timeline } from "../../crates/serve/page/session/timeline.js";
 
 const outline = (patch) =>
   parsePatch(patch).map((file) => [file.path, ...file.labels, file.added, file.removed]);
@@ -90,4 +91,24 @@ test("advice names the page's fields, or says where flags go", () => {
     ["`curl --header a` passes", "`curl --header a` passes"],
   ];
   for (const [text, shown] of cases) assert.equal(advised(text), shown);
+});
+
+test("a chat says when changes go or come back unasked", () => {
+  const timeline = new Timeline();
+  timeline.add({ at_ms: 0, event: "rolled_back", files: ["a"], reason: "it was a talk" });
+  timeline.add({
+    at_ms: 0,
+    event: "refreshed",
+    edited: ["b"],
+    set_aside_diff: "",
+    restored: ["b"],
+  });
+  assert.deepEqual(
+    timeline.rows.map((row) => row.text),
+    [
+      "Changes to 1 file were not kept: it was a talk",
+      "Changes that were set aside fit again, and are back",
+      "Took in your edits to 1 file",
+    ],
+  );
 });

@@ -220,7 +220,8 @@ export type ChatEvent =
       usage: Usage;
       markdown?: MarkdownNode[];
     }
-  | { event: "refreshed"; edited: string[]; set_aside_diff: string }
+  | { event: "refreshed"; edited: string[]; set_aside_diff: string; restored?: string[] }
+  | { event: "rolled_back"; files: string[]; reason: string }
   | { event: "applied" | "discarded"; files: string[] }
   | { event: "undone"; what: string; files: string[] };
 

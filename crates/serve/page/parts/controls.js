@@ -125,6 +125,7 @@ const STATUSES = {
   waiting: ["shield", "warn"],
   verified: ["passed", "good"],
   unverified: ["doubt", "warn"],
+  unchecked: ["doubt", "warn"],
   answered: ["info", "busy"],
   failed: ["failed", "bad"],
   idle: ["chat", "muted"],

@@ -20,6 +20,13 @@ import { giveFeedback } from "./onward.js";
  * @typedef {{ status: string, root: string, decision: string | null, isChat: boolean, isRunning: boolean, takesFeedback: boolean }} Decision
  */
 
+/** The statuses whose patch is applied only after a second question. */
+const DOUBTS = new Map([
+  ["failed", "This patch has failed."],
+  ["stopped", "The work was stopped, so this patch may be incomplete."],
+  ["unchecked", "These changes have not been checked, and may be incomplete."],
+]);
+
 /** @param {Timeline} timeline @param {State} state */
 export const patchOf = (timeline, state) =>
   (state.kind === "chat" ? state.patch : timeline.finished?.patch) ?? "";
@@ -42,8 +49,10 @@ function verdictOf(timeline, state) {
       : null;
   }
   if (!state.patch) return null;
-  const { verdict = "unverified", reason = "The checks have not judged these changes" } =
-    state.assessment ?? {};
+  const {
+    verdict = "unchecked",
+    reason = "The checks have not judged these changes as they stand",
+  } = state.assessment ?? {};
   return { status: verdict, reason };
 }
 
@@ -86,11 +95,8 @@ export function result(id, timeline) {
 
   /** @param {Decision} decision */
   async function apply({ status, root, isChat }) {
-    const force = status === "failed" || status === "stopped";
-    const why =
-      status === "failed"
-        ? "This patch has failed."
-        : "The work was stopped, so this patch may be incomplete.";
+    const why = DOUBTS.get(status);
+    const force = why !== undefined;
     if (
       force &&
       !(await confirm(

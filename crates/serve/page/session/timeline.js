@@ -196,7 +196,19 @@ export class Timeline {
           this.rows.push({ kind: "end", status, reason, hasChanges: line.files.length > 0 })
         );
       }
+      case "rolled_back":
+        return this.#note(
+          "muted",
+          `Changes to ${count(line.files.length, "file")} were not kept: ${line.reason}`,
+          line.files.join("\n"),
+        );
       case "refreshed":
+        if (line.restored)
+          this.#note(
+            "good",
+            "Changes that were set aside fit again, and are back",
+            line.restored.join("\n"),
+          );
         if (!line.set_aside_diff)
           return this.#note("muted", `Took in your edits to ${count(line.edited.length, "file")}`);
         return this.#note(
