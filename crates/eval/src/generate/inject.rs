@@ -47,7 +47,7 @@ pub(super) struct Injector<'a> {
 
 impl<'a> Injector<'a> {
     pub(super) async fn start(options: &'a Generator, scratch: &'a Scratch) -> Result<Self, Error> {
-        let good = options.run(scratch, options.check_timeout).await?;
+        let mut good = options.run(scratch, options.check_timeout).await?;
         scratch.restore(&scratch.original())?;
         if !good.all_pass() && good.with(TestOutcome::Passed).next().is_none() {
             let report = good.0.iter().map(|it| it.describe()).collect::<Vec<_>>().join("\n");
@@ -55,6 +55,9 @@ impl<'a> Injector<'a> {
                 "no test passes, so none can catch a bug. {report}"
             )));
         }
+        let again = options.run(scratch, options.check_timeout).await?;
+        scratch.restore(&scratch.original())?;
+        good.keep_steady(&again);
         let usual: Duration = good.0.iter().map(|report| report.duration).sum();
         let timeout = (usual * 5 + Duration::from_secs(15)).min(options.check_timeout);
         let rank = |key: String| crate::hash(format!("{}:{key}", options.seed));

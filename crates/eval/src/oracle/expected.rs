@@ -27,6 +27,21 @@ impl Results {
         blocked.next().map(|report| format!("`{}` {}", report.check, report.outcome))
     }
 
+    /// The id of a test that has a result here, and none in `other`.
+    pub(super) fn missing_from(&self, other: &Self) -> Option<&str> {
+        let reported = other.index();
+        self.tests().map(|test| test.id.as_str()).find(|id| !reported.0.contains_key(id))
+    }
+
+    /// Drops the tests that `again`, a run on the same files, lacks. Nothing can be required of an
+    /// id that holds a time, or a place in a set.
+    pub(crate) fn keep_steady(&mut self, again: &Self) {
+        let reported = again.index();
+        for report in &mut self.0 {
+            report.tests.retain(|test| reported.0.contains_key(test.id.as_str()));
+        }
+    }
+
     pub(crate) fn index(&self) -> Index<'_> {
         let mut index = HashMap::new();
         for test in self.tests() {

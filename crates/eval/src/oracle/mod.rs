@@ -185,6 +185,20 @@ impl<'a> Oracle<'a> {
             scratch.restore(&laid.unpatched)?;
             return Ok(run(&self.checks, self.sandbox, scratch).await?.obstacle());
         }
+        let reported = after.index();
+        let is_absent = |name: &String| {
+            reported.passes(name).is_none() && !self.names().contains(&name.as_str())
+        };
+        let has_no_failure = after.with(TestOutcome::Failed).next().is_none();
+        if has_no_failure && self.expected.unmet(&self.before, after).iter().any(is_absent) {
+            // In a fresh copy, where nothing that the patch left behind can earn it an excuse.
+            let fresh = self.trees.fresh()?;
+            self.trees.add_hidden_tests(&fresh)?;
+            let again = run(&self.checks, self.sandbox, &fresh).await?;
+            if let Some(id) = self.before.missing_from(&again) {
+                return Ok(Some(format!("the tests' ids differ from run to run, as `{id}` does")));
+            }
+        }
         // The true fix has passed here, which proves the checks.
         if self.solution.is_some() {
             return Ok(None);

@@ -1,5 +1,5 @@
 use jig_eval::Verdict::{AlreadyPassing, Blocked, Failed, NoOracle, Solved};
-use jig_eval::{Isolation, Report, Runner, Suite, WithCommand};
+use jig_eval::{Generator, Isolation, Kind, Report, Runner, Suite, WithCommand};
 use serde_json::json;
 
 use crate::{Lab, has};
@@ -44,6 +44,25 @@ async fn tests_that_run_another_copy_of_the_code_are_not_the_agents_failure() {
     let run = lab.judge(task(installed.root().to_str().unwrap()), &format!("cd src; {FIX}")).await;
     assert!(run.verdict == Blocked && run.reason.contains("installed copy"), "{run:?}");
     assert_eq!(lab.judge(task("src"), "echo '# no help' >> src/fees.py").await.verdict, Failed);
+}
+
+#[tokio::test]
+async fn ids_that_differ_from_run_to_run_are_not_the_agents_failure() {
+    if !has("python3") {
+        return;
+    }
+    let unsteady =
+        |test| format!("{TESTS}import uuid\nsetattr(T, f'test_x{{uuid.uuid4().hex}}', T.{test})\n");
+    let lab = Lab::new(&[("fees.py", CODE), ("test_fees.py", &unsteady("test_rate"))]);
+    let run = lab.judge(json!({"checks": [CHECK]}), FIX).await;
+    assert!(run.verdict == Blocked && run.reason.contains("from run to run"), "{run:?}");
+    assert_eq!(lab.judge(json!({"checks": [CHECK]}), "echo '#' >> fees.py").await.verdict, Failed);
+
+    let lab = Lab::new(&[("fees.py", CODE), ("test_fees.py", &unsteady("test_base"))]);
+    let generator = Generator::new(lab.root(), std::sync::Arc::new(jig_sandbox::Unconfined));
+    let generator = generator.checks(vec![CHECK.into()]).kinds([Kind::Line]).count(1);
+    let required = generator.generate().await.unwrap().tasks.remove(0).fail_to_pass;
+    assert!(matches!(&required[..], [only] if only.ends_with("test_base")), "{required:?}");
 }
 
 #[tokio::test]
