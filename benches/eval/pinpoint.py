@@ -32,7 +32,6 @@ RELEASES = {
     "jsonpointer": "2.0 2.1 2.2 2.3 2.4 3.0.0",
     "shortuuid": "1.0.8 1.0.9 1.0.10 1.0.11 1.0.12 1.0.13",
     "uritemplate": "4.1.1",
-    "isodate": "0.7.2",
 }
 TESTS = {"titlecase": "titlecase/tests.py", "jsonpointer": "tests.py"}
 TOOLS = """pytest==8.3.4 setuptools==75.6.0 setuptools-scm==8.1.0 wheel==0.45.1 hatchling==1.27.0
