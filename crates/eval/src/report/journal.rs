@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use jig_llm::Usage;
 use serde::{Deserialize, Serialize};
@@ -13,6 +14,8 @@ use crate::Error;
 use crate::error::At;
 
 const START: &[u8] = br#"{"jig-eval-journal":"#;
+/// A child that a killed run had just forked holds the lock until it starts its program.
+const LOCK_PATIENCE: Duration = Duration::from_millis(500);
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -63,8 +66,15 @@ impl Journal {
         let path = Self::beside(report);
         fs::create_dir_all(path.parent().unwrap_or(Path::new("."))).at(report)?;
         let file = File::options().read(true).append(true).create(true).open(&path).at(&path)?;
-        if let Err(fs::TryLockError::WouldBlock) = file.try_lock() {
-            return Err(Error::Mismatch(format!("another run is writing {}", report.display())));
+        let started = Instant::now();
+        while let Err(fs::TryLockError::WouldBlock) = file.try_lock() {
+            if started.elapsed() > LOCK_PATIENCE {
+                return Err(Error::Mismatch(format!(
+                    "another run is writing {}",
+                    report.display()
+                )));
+            }
+            std::thread::sleep(LOCK_PATIENCE / 50);
         }
         let report = Report { labels: labels.clone(), ..Report::default() };
         let mut journal = Self { file, path, report, runs: BTreeMap::new(), end: 0 };
