@@ -4,8 +4,9 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { createServer, request as forward } from "node:http";
 import { join } from "node:path";
+import { setTimeout as pause } from "node:timers/promises";
 import { launchChromium, launchJig } from "./launch.mjs";
-import { close, listen } from "./model.mjs";
+import { PATIENCE_MS, close, listen } from "./model.mjs";
 
 export const CHECK = "grep -x rate=3 fees.ini";
 export const edit = (to) => [
@@ -13,6 +14,23 @@ export const edit = (to) => [
   { path: "fees.ini", old_string: "rate=2", new_string: to },
 ];
 export const finish = (summary = "Done.") => ["finish", { summary }];
+
+/** Runs `check` until it stops throwing. The page draws a while after the server has acted. */
+export async function eventually(check) {
+  const deadline = performance.now() + PATIENCE_MS;
+  for (;;) {
+    try {
+      return await check();
+    } catch (error) {
+      if (performance.now() > deadline) throw error;
+    }
+    await pause(25);
+  }
+}
+
+/** Waits until `look` gives `expected`. */
+export const becomes = (look, expected) =>
+  eventually(async () => assert.deepEqual(await look(), expected));
 
 let browser;
 export const closeBrowser = async () => (await browser)?.close();
@@ -55,6 +73,7 @@ export async function setUp(
     proxy: line && { server: line.server },
     reducedMotion: "reduce",
   });
+  context.setDefaultTimeout(PATIENCE_MS);
   const page = await context.newPage();
   const errors = [];
   page.on("pageerror", (error) => errors.push(error.stack));
@@ -76,6 +95,7 @@ export async function setUp(
     button: role("button"),
     box: role("textbox"),
     radio: role("radio"),
+    shows: (selector, texts) => becomes(() => page.locator(selector).allTextContents(), texts),
     read: (path = "shop/fees.ini") => readFileSync(join(jig.home, path), "utf8"),
     sees: (text) => page.getByText(text).filter({ visible: true }).first().waitFor(),
     async start(goal = "Raise the rate to 3") {

@@ -7,7 +7,7 @@ import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { createInterface } from "node:readline";
-import { scriptedModel } from "./model.mjs";
+import { PATIENCE_MS, scriptedModel } from "./model.mjs";
 
 /** @param {string} program */
 function onPath(program) {
@@ -30,6 +30,7 @@ export function launchChromium() {
   return chromium.launch({
     executablePath: onPath("chromium"),
     args: ["--no-first-run", ...quiet],
+    timeout: 3 * PATIENCE_MS,
   });
 }
 

@@ -16,7 +16,7 @@ export async function listen(server) {
 export const close = (server) => server.close().closeAllConnections();
 
 /** So that a test that goes wrong fails, and cleans up, where it would hang. */
-const PATIENCE_MS = 60_000;
+export const PATIENCE_MS = 120_000;
 let calls = 0;
 
 /** One request, which waits until `end` answers it. */

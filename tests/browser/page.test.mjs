@@ -1,11 +1,15 @@
 // The page in Chromium, against the real binary. `cargo test` runs this with JIG set to it.
+//
+// A reply shows first as a draft, a result before its buttons, and either some time after the model
+// was asked. So a test waits for what it expects, and before a key for what the key acts on. It reads
+// once only what is drawn together with something that it has waited for.
 
 import assert from "node:assert/strict";
 import { existsSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { after, test } from "node:test";
-import { CHECK, closeBrowser, edit, finish, setUp } from "./fixture.mjs";
+import { CHECK, becomes, closeBrowser, edit, eventually, finish, setUp } from "./fixture.mjs";
 import { close, listen } from "./model.mjs";
 
 after(closeBrowser);
@@ -13,11 +17,13 @@ after(closeBrowser);
 const MARKUP = `<img src="/x" onerror="document.title='run'"><script>document.title='run'</script>`;
 
 test("an empty page leads to an applied patch by keyboard, through reloads", async (t) => {
-  const { page, url, origin, model, box, read, sees } = await setUp(t, { flags: [] });
+  const { page, url, origin, model, box, button, read, sees, shows } = await setUp(t, {
+    flags: [],
+  });
   await page.goto(url);
   await sees("Nothing yet");
   await box("Goal").waitFor();
-  assert.equal(page.url(), `${origin}/#/`);
+  await becomes(() => page.url(), `${origin}/#/`);
   await page.keyboard.type("Raise the rate");
   await box("Checks, one command a line").fill(CHECK);
   await page.reload();
@@ -35,11 +41,12 @@ test("an empty page leads to an applied patch by keyboard, through reloads", asy
   second.say(" now whole.").end(edit("rate=3"));
   const last = await model.asked();
   await sees("Half a thought, now whole.");
-  assert.deepEqual(await page.locator(".step .verb").allTextContents(), ["Read", "Edit"]);
+  await shows(".step .verb", ["Read", "Edit"]);
   last.end(finish());
 
   await page.getByRole("heading", { name: "Verified", exact: true }).waitFor();
-  assert.deepEqual(await page.locator(".source").allTextContents(), ["rate=2", "rate=3"]);
+  await button("Apply").waitFor();
+  await shows(".source", ["rate=2", "rate=3"]);
   assert.match(await page.locator(".evidence").innerText(), /Fixed\s+1\s+grep/);
   assert.equal(read(), "rate=2\n");
   await page.keyboard.press("a");
@@ -81,7 +88,7 @@ test("markup and hidden characters from a model stay text", async (t) => {
   );
   assert.equal(await page.locator("ins .keyword").innerText(), "let");
   assert.equal(await page.locator("main :is(img, script, b)").count(), 0);
-  assert.equal(await page.title(), "Raise the rate to 3 · Jig");
+  await becomes(() => page.title(), "Raise the rate to 3 · Jig");
   assert.deepEqual(elsewhere, []);
 });
 
@@ -90,7 +97,12 @@ test("a request with no token or from another origin is refused", async (t) => {
   await page.goto(origin);
   await sees("Open the link from your terminal");
   assert.equal(await page.evaluate(async () => (await fetch("/api/sessions")).status), 401);
-  await page.goto(`${origin}/#token=0bad`);
+  // The page reloads itself to take a token, and says the same before and after.
+  const tried = page.waitForResponse(
+    (it) => it.request().headers().authorization === "Bearer 0bad",
+  );
+  await page.evaluate(() => void (location.hash = "#token=0bad"));
+  assert.equal((await tried).status(), 401);
   await page.waitForURL(`${origin}/#/`);
   await sees("Open the link from your terminal");
 
@@ -115,7 +127,7 @@ test("a request with no token or from another origin is refused", async (t) => {
 });
 
 test("a command waits for approval, and a cancelled run's patch is applied only with care", async (t) => {
-  const { page, url, root, model, start, button, read, sees } = await setUp(t, {
+  const { page, url, root, model, start, button, read, sees, shows } = await setUp(t, {
     flags: ["--check", CHECK, "--sandbox", "none"],
   });
   await page.goto(url);
@@ -130,10 +142,12 @@ test("a command waits for approval, and a cancelled run's patch is applied only 
     .getByRole("button", { name: "Allow" })
     .click();
   await model.asked();
+  // The header is drawn anew when the question goes, which would lose a click that had begun.
+  await page.locator(".question").waitFor({ state: "detached" });
   await button("Cancel run").click();
 
   await page.getByRole("heading", { name: "Stopped", exact: true }).waitFor();
-  assert.deepEqual(await page.locator(".path").allTextContents(), ["allowed"]);
+  await shows(".path", ["allowed"]);
   await button("Discard").click();
   await button("Discard").waitFor({ state: "detached" });
   await button("Apply anyway").click();
@@ -157,8 +171,10 @@ test("plans stand side by side, and a dropped connection loses and repeats nothi
   );
   const lanes = page.locator(".lane", { hasText: "1. Set the rate," });
   await lanes.nth(1).waitFor();
-  const [left, right] = [await lanes.nth(0).boundingBox(), await lanes.nth(1).boundingBox()];
-  assert.ok(left.y === right.y && left.x + left.width <= right.x);
+  const [left, right] = await lanes.evaluateAll((all) =>
+    all.map((it) => it.getBoundingClientRect().toJSON()),
+  );
+  assert.ok(left.width > 0 && left.y === right.y && left.right <= right.x);
 
   line.cut();
   await sees("The connection to Jig is lost");
@@ -167,8 +183,9 @@ test("plans stand side by side, and a dropped connection loses and repeats nothi
   const last = await model.asked();
   line.mend();
   await sees("Written in the dark.");
+  await page.locator(".step .verb", { hasText: "Edit" }).waitFor();
   assert.equal(await page.locator(".reply").count(), 4);
-  assert.equal(await page.locator(".offline").innerText(), "");
+  await becomes(() => page.locator(".offline").innerText(), "");
   last.end(finish());
 
   await button("Apply").waitFor();
@@ -186,7 +203,7 @@ test("a chat talks, is stopped, codes, and asks a council", async (t) => {
   (await model.asked()).say("It is `2`.").end();
   await page.locator(".reply code", { hasText: "2" }).waitFor();
   const say = async (text) => {
-    await page.locator(".composer [aria-disabled=false]").waitFor();
+    await page.locator("form:not([aria-busy]) .composer [aria-disabled=false]").waitFor();
     await box("Message").fill(text);
     await page.keyboard.press("Enter");
   };
@@ -257,7 +274,7 @@ test("a project is chosen, a key is stored unseen, and a skill is approved", asy
   await sees("See fees.ini.");
   await button("Approve").click();
   await page.locator(".entry", { hasText: skill.description }).waitFor();
-  assert.match(read(".config/jig/skills/rates/SKILL.md"), /See fees.ini/);
+  await eventually(() => assert.match(read(".config/jig/skills/rates/SKILL.md"), /See fees.ini/));
 
   const key = "not-a-real-key-0123456789";
   await page.keyboard.press("k");
@@ -269,6 +286,19 @@ test("a project is chosen, a key is stored unseen, and a skill is approved", asy
     JSON.stringify([{ ...localStorage }, document.body.innerHTML]),
   );
   assert.ok(!held.includes(key));
+});
+
+test("a folder that is typed outlasts a listing that comes late", async (t) => {
+  const { page, url, box, button } = await setUp(t);
+  await page.goto(url);
+  let release;
+  const typed = new Promise((resolve) => (release = resolve));
+  await page.route("**/api/folders?*", (route) => typed.then(() => route.continue()));
+  await page.getByRole("button", { name: /^Project/ }).click();
+  await box("Folder").fill("../till");
+  release();
+  await button("Parent folder").waitFor();
+  assert.equal(await box("Folder").inputValue(), "../till");
 });
 
 test("a long run and a long diff are drawn in parts, and every part can be reached", async (t) => {
@@ -294,7 +324,7 @@ test("a long run and a long diff are drawn in parts, and every part can be reach
   const shown = () => page.locator(".step:has(.icon-search) .subject").allTextContents();
   assert.ok((await shown()).length < numbers.length);
   await page.getByRole("button", { name: /^Show earlier/ }).click();
-  assert.deepEqual(await shown(), numbers);
+  await becomes(shown, numbers);
 });
 
 test("with no key, the page says what it can do, and its errors lead to its own fields", async (t) => {
@@ -354,6 +384,7 @@ test("a tab keeps its project, and in the background holds no connection", async
   });
   const other = await page.context().newPage();
   await other.goto(url);
+  await other.getByRole("button", { name: /^Project: shop/ }).waitFor();
   await page.goto(url);
   await page.getByRole("button", { name: /^Project: shop/ }).waitFor();
   await other.getByRole("button", { name: /^Project/ }).click();

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use serde_json::json;
 
 use crate::chat::say;
-use crate::fixture::{CHECK, Fixture, Server, call, edit};
+use crate::fixture::{CHECK, Fixture, PATIENCE, Server, call, edit, eventually};
 
 /// A tmux server of the test's own, with its socket in the fixture's home.
 struct Tmux<'a>(&'a Fixture);
@@ -50,7 +50,7 @@ impl Tmux<'_> {
     /// Waits until the screen ends with `parts`, with anything between them.
     #[track_caller]
     fn expect(&self, parts: &[&str]) {
-        let deadline = Instant::now() + Duration::from_secs(30);
+        let deadline = Instant::now() + PATIENCE;
         loop {
             let screen = self.run(&["capture-pane", "-p", "-J"]);
             let rest = parts.iter().rev().try_fold(screen.trim_end(), |before, part| {
@@ -109,8 +109,10 @@ fn ctrl_c_ends_a_turn_and_never_the_chat() {
         return;
     }
     let run = |command: &str| call("run_command", json!({"command": command}));
-    let server = Server::start([run("touch no"), edit("rate=3"), run("sleep 600"), say("Read.")]);
     let fixture = Fixture::new();
+    let begun = fixture.home.path().join("begun");
+    let long = run(&format!("touch {}; sleep 600", begun.display()));
+    let server = Server::start([run("touch no"), edit("rate=3"), long, say("Read.")]);
     fixture.configure(&format!("[providers.slow]\nbase_url = {:?}", stalling()));
     let tmux = Tmux(&fixture);
     let model = ["--model", "custom/m", "--base-url", &server.url, "--max-cost", "9"];
@@ -139,9 +141,15 @@ fn ctrl_c_ends_a_turn_and_never_the_chat() {
     tmux.keys(&["Raise it", "Enter"]);
     tmux.expect(&["sleep 600", "[y/N]"]);
     tmux.keys(&["y", "Enter"]);
-    tmux.expect(&["[y/N] y"]);
+    eventually(|| begun.exists().then_some(()));
     tmux.keys(&["C-c"]);
-    tmux.expect(&["sleep 600", "Interrupted.", "Changed in the copy: fees.ini.", "code>"]);
+    tmux.expect(&[
+        "sleep 600",
+        "[y/N] y",
+        "Interrupted.",
+        "Changed in the copy: fees.ini.",
+        "code>",
+    ]);
 
     tmux.run(&["set-buffer", "one\n/two \\\nthree", ";", "paste-buffer", "-p"]);
     tmux.keys(&["M-Enter", "four", "Enter"]);

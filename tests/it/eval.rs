@@ -1,10 +1,11 @@
 use std::fs;
 use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-use crate::fixture::{CHECK, Fixture, Server, closed_url, contents, edit, parsed, reply};
+use crate::fixture::{
+    CHECK, Fixture, Server, closed_url, contents, edit, eventually, parsed, reply,
+};
 
 /// Sends a chat request with the key `argv[1]`, and prints what comes back.
 const CLIENT: &str = r#"
@@ -95,18 +96,19 @@ fn a_dead_endpoint_scores_nothing_either_way() {
 #[test]
 fn a_killed_suite_resumes() {
     let fixture = Fixture::new();
-    let agent = r#"[ "$JIG_GOAL" = slow ] && sleep "$PAUSE"; echo rate=3 > fees.ini"#;
+    let agent = r#"[ "$JIG_GOAL" = slow ] && while [ -d "$HOLD" ]; do sleep 1; done
+        echo rate=3 > fees.ini"#;
     let command = || run(&fixture, &["quick", "slow"], "r.json", &["--command", agent]);
-    let mut child = command().env("PAUSE", "60").stderr(Stdio::null()).spawn().unwrap();
-    let (journal, began) = (path(&fixture, "r.json.partial"), Instant::now());
-    while !fs::read_to_string(&journal).is_ok_and(|it| it.contains("solved")) {
-        assert!(began.elapsed() < Duration::from_secs(50));
-        std::thread::sleep(Duration::from_millis(20));
-    }
+    // The slow task lasts for as long as this test does.
+    let mut child =
+        command().env("HOLD", fixture.home.path()).stderr(Stdio::null()).spawn().unwrap();
+    let journal = path(&fixture, "r.json.partial");
+    let is_whole = |text: &String| text.contains("solved") && text.ends_with('\n');
+    eventually(|| fs::read_to_string(&journal).ok().filter(is_whole));
     child.kill().and_then(|()| child.wait()).unwrap();
     fs::write(&journal, fs::read_to_string(&journal).unwrap() + "{\"run\":{\"na").unwrap();
 
-    let (code, report, progress) = parsed(command().env("PAUSE", "0").output().unwrap());
+    let (code, report, progress) = parsed(command().env("HOLD", "").output().unwrap());
 
     assert_eq!((code, &report["matched"]), (0, &json!(2)), "{report}");
     assert!(progress.contains("[2/2] t1 solved") && !progress.contains("t0"), "{progress}");

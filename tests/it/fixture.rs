@@ -4,12 +4,29 @@ use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpListener;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, LazyLock, Mutex};
+use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
+use tokio::net::TcpSocket;
 
 pub(crate) const CHECK: &str = "grep -x rate=3 fees.ini";
+/// Only so that a fault fails a test, and does not hang it.
+pub(crate) const PATIENCE: Duration = Duration::from_secs(120);
+
+/// Waits until `look` finds something.
+#[track_caller]
+pub(crate) fn eventually<T>(mut look: impl FnMut() -> Option<T>) -> T {
+    let began = Instant::now();
+    loop {
+        if let Some(found) = look() {
+            return found;
+        }
+        assert!(began.elapsed() < PATIENCE, "it never happened");
+        std::thread::sleep(Duration::from_millis(20));
+    }
+}
 
 /// A project with one wrong line, and a home folder for Jig.
 pub(crate) struct Fixture {
@@ -87,9 +104,14 @@ pub(crate) fn parsed(output: Output) -> (i32, Value, String) {
     (output.status.code().unwrap(), document, stderr)
 }
 
-/// A loopback port that was this test's a moment ago, and that nothing listens on now.
+/// A loopback port that refuses connections. It stays bound, so that no other test's server gets it.
 pub(crate) fn closed_url() -> String {
-    format!("http://{}", TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap())
+    static UNHEARD: LazyLock<TcpSocket> = LazyLock::new(|| {
+        let socket = TcpSocket::new_v4().unwrap();
+        socket.bind(([127, 0, 0, 1], 0).into()).unwrap();
+        socket
+    });
+    format!("http://{}", UNHEARD.local_addr().unwrap())
 }
 
 pub(crate) fn call(tool: &str, arguments: Value) -> (u16, Value) {
@@ -127,12 +149,15 @@ impl Server {
         std::thread::spawn(move || {
             for (socket, (status, body)) in listener.incoming().zip(script) {
                 let (mut socket, mut head) = (BufReader::new(socket.unwrap()), String::new());
-                while socket.read_line(&mut head).unwrap() > 2 {}
+                // A test may kill the client at any point.
+                while socket.read_line(&mut head).is_ok_and(|read| read > 2) {}
                 let length = head
                     .lines()
                     .find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
                 let mut sent = vec![0; length.unwrap_or(0)];
-                socket.read_exact(&mut sent).unwrap();
+                if socket.read_exact(&mut sent).is_err() {
+                    continue;
+                }
                 log.lock().unwrap().push((head, serde_json::from_slice(&sent).unwrap_or_default()));
                 let body = body.as_str().map_or_else(|| body.to_string(), String::from);
                 let _ = write!(

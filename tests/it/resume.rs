@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-use crate::fixture::{CHECK, Fixture, Server, call, edit, parsed};
+use crate::fixture::{CHECK, Fixture, PATIENCE, Server, call, edit, parsed};
 
 const KEY: &str = "sk-only-for-this-test";
 
@@ -51,7 +51,7 @@ fn spawn_until(mut command: Command, is_time: impl Fn() -> bool) -> Child {
     let mut child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
     let started = Instant::now();
     while !is_time() && child.try_wait().unwrap().is_none() {
-        assert!(started.elapsed() < Duration::from_secs(60));
+        assert!(started.elapsed() < PATIENCE);
         std::thread::sleep(Duration::from_micros(200));
     }
     child

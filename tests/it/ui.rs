@@ -3,11 +3,10 @@
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::process::{Child, Command, Stdio};
-use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use crate::fixture::{CHECK, Fixture, Server, call, edit, parsed};
+use crate::fixture::{CHECK, Fixture, Server, call, edit, eventually, parsed};
 
 struct Ui {
     child: Child,
@@ -44,14 +43,6 @@ impl Drop for Ui {
     fn drop(&mut self) {
         let _ = self.child.kill().and_then(|()| self.child.wait());
     }
-}
-
-fn eventually<T>(look: impl Fn() -> Option<T>) -> T {
-    let wait_and_look = |_| {
-        std::thread::sleep(Duration::from_millis(20));
-        look()
-    };
-    (0..6_000).find_map(wait_and_look).unwrap()
 }
 
 #[test]
@@ -121,7 +112,8 @@ fn ctrl_c_ends_a_runs_command_and_keeps_its_work() {
     assert!(signal("-0", &pid) && signal("-INT", &ui.child.id().to_string()));
 
     assert!(ui.child.wait().unwrap().success());
-    assert!(!signal("-0", &pid));
+    // It counts as there until whoever inherits it has reaped it.
+    eventually(|| (!signal("-0", &pid)).then_some(()));
     assert_eq!(fixture.scratch_trees(), Vec::<std::path::PathBuf>::new());
     let said = std::io::read_to_string(ui.child.stderr.take().unwrap()).unwrap();
     assert!(!said.contains(&ui.token), "{said}");

@@ -27,10 +27,12 @@ export function chooseFolder(home, start) {
 
     /** @param {string} path */
     async function open(path) {
+      const before = input.value;
       /** @type {Folders} */
       const here = await get("folders", { path });
       const [{ parent }, hadFocus] = [here, list.contains(document.activeElement)];
-      input.value = here.path;
+      // What was typed while the listing was on its way stays.
+      if (input.value === before) input.value = here.path;
       fill(
         list,
         parent !== null &&
