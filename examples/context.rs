@@ -3,8 +3,7 @@
 //! It reads the sample project. Give a folder and a task as the arguments to read your own.
 #![expect(clippy::print_stdout, reason = "the prompt is the output")]
 
-use jig_context::{Assembler, Fit, Index, Item, Layer};
-use jig_files::Root;
+use jig_context::{Assembler, Fit, Index, Item, Layer, Root};
 
 const SAMPLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/samples/checkout");
 const BUDGET: usize = 700;

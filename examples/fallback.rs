@@ -9,7 +9,7 @@ use jig_llm::{Error, ErrorKind, HttpModel, Message, Model, Request, Scripted};
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<(), Error> {
     let ledger = Ledger::default();
-    let mut stack = Stack::new().ledger(&ledger);
+    let mut stack = Stack::new().ledger(ledger.clone());
     for name in std::env::args().skip(1) {
         stack = stack.model(HttpModel::builder(name).api_key_from_env().build()?);
     }

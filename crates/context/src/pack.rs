@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
-use crate::map::layout;
+use crate::layout::layout;
 use crate::paths::folder_of;
 use crate::{
     Account, Accounting, Assembler, Fit, Hit, Index, Item, Layer, Ranked, Retrieval, Retriever,
-    Rules, Span, Tokenizer,
+    Rules, Search, Span, Tokenizer,
 };
 
 const INSTRUCTIONS: &str = "AGENTS.md";
@@ -41,7 +41,7 @@ pub struct Packed {
     /// The length of `text`; never more than the budget.
     pub tokens: usize,
     /// The lines of files in `text`, in the same order. No two overlap.
-    pub items: Vec<Span>,
+    pub spans: Vec<Span>,
     /// The files, best first.
     pub ranking: Vec<Ranked>,
     /// The hits that are in `text`, wholly or in part, best first.
@@ -51,9 +51,9 @@ pub struct Packed {
 }
 
 impl Index {
-    /// The best files for `task`, by [`Rules`].
-    pub fn rank(&self, task: &str) -> Vec<Ranked> {
-        Rules.retrieve(self, task).files
+    /// The best files and lines for `task`, by [`Rules`].
+    pub fn rank(&self, task: &str) -> Retrieval {
+        Rules.retrieve(&Search::new(self, task))
     }
 
     /// Packs as a [`Packer`] does by default. `task` may hold the output of failing checks.
@@ -86,7 +86,7 @@ impl Packer {
 
     /// Ranks and assembles. Budget that nothing relevant needs is left unspent.
     pub fn pack(&self, index: &Index, task: &str) -> Packed {
-        let Retrieval { files, hits } = self.retriever.retrieve(index, task);
+        let Retrieval { files, hits } = self.retriever.retrieve(&Search::new(index, task));
         let mut items = self.preamble(index, files.first().filter(|best| best.score > 0.0));
         let preamble = items.len();
         let (hits, offers): (Vec<Hit>, Vec<Item>) = self.offers(index, hits).into_iter().unzip();
@@ -105,7 +105,7 @@ impl Packer {
                 .collect(),
             text: assembly.text,
             tokens: assembly.tokens,
-            items: assembly.spans,
+            spans: assembly.spans,
             ranking: files,
             accounting: assembly.accounting,
         }

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 use serde::Serialize;
 
@@ -9,24 +10,57 @@ use crate::Index;
 
 /// Finds the code that a task is about. [`Rules`](crate::Rules) is the one supplied.
 ///
+/// It always answers, so one that relies on a service should fall back on the rules.
+///
 /// ```
-/// use jig_context::{Hit, Index, Retrieval, Retriever, Rules};
+/// use jig_context::{Hit, Packer, Retrieval, Retriever, Rules, Search};
 ///
 /// /// Puts the lines around an editor's cursor before whatever the rules find.
 /// struct Cursor(&'static str, usize);
 ///
 /// impl Retriever for Cursor {
-///     fn retrieve(&self, index: &Index, task: &str) -> Retrieval {
+///     fn retrieve(&self, search: &Search<'_>) -> Retrieval {
 ///         let Self(path, line) = *self;
-///         let mut found = Rules::default().retrieve(index, task);
+///         let mut found = Rules::default().retrieve(search);
 ///         found.hits.insert(0, Hit::new(path, line.saturating_sub(20)..=line + 20, 1.0));
 ///         found
 ///     }
 /// }
+///
+/// let packer = Packer::new(8000).retriever(Cursor("src/cart.py", 120));
 /// ```
 pub trait Retriever: Send + Sync {
-    /// Ranks the index's files, and the lines in them, for `task`.
-    fn retrieve(&self, index: &Index, task: &str) -> Retrieval;
+    /// Ranks the index's files, and the lines in them, for the task.
+    fn retrieve(&self, search: &Search<'_>) -> Retrieval;
+}
+
+impl<R: Retriever + ?Sized> Retriever for Box<R> {
+    fn retrieve(&self, search: &Search<'_>) -> Retrieval {
+        (**self).retrieve(search)
+    }
+}
+
+impl<R: Retriever + ?Sized> Retriever for Arc<R> {
+    fn retrieve(&self, search: &Search<'_>) -> Retrieval {
+        (**self).retrieve(search)
+    }
+}
+
+/// What a [`Retriever`] is asked.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Search<'a> {
+    /// The project. [`Index::paths`] and [`Index::text`] give what may be shown of it.
+    pub index: &'a Index,
+    /// A goal, perhaps followed by the output of failing checks.
+    pub task: &'a str,
+}
+
+impl<'a> Search<'a> {
+    /// A search of `index` for what `task` is about.
+    pub fn new(index: &'a Index, task: &'a str) -> Self {
+        Self { index, task }
+    }
 }
 
 /// A [`Retriever`]'s answer. Its order is what counts; scores compare only within one list.
@@ -37,6 +71,16 @@ pub struct Retrieval {
     pub files: Vec<Ranked>,
     /// Best first. They may overlap.
     pub hits: Vec<Hit>,
+}
+
+impl Retrieval {
+    /// These files and hits, each best first. Only hits are packed.
+    pub fn new(
+        files: impl IntoIterator<Item = Ranked>,
+        hits: impl IntoIterator<Item = Hit>,
+    ) -> Self {
+        Self { files: files.into_iter().collect(), hits: hits.into_iter().collect() }
+    }
 }
 
 /// A file and how well it suits a task.

@@ -3,7 +3,9 @@ use serde::{Deserialize, Serialize};
 use crate::{Error, ErrorKind};
 
 /// A wire protocol. It is written `chat`, `responses`, `messages` or `gemini`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Api {

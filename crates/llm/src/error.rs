@@ -1,12 +1,13 @@
+use std::fmt;
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use crate::{Message, Usage};
 
-/// Why a model gave no reply. The message never holds a key.
-#[derive(Clone, Debug, PartialEq, thiserror::Error, Serialize, Deserialize)]
-#[error("{message}")]
+/// Why a model gave no reply. This crate's messages state their cause, and never hold a key.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Error {
     kind: ErrorKind,
     message: String,
@@ -16,10 +17,22 @@ pub struct Error {
     // Boxed to keep every `Result` small.
     usage: Option<Box<Usage>>,
     partial: Option<Box<Message>>,
+    #[serde(skip)]
+    source: Source,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Source(Option<Arc<dyn std::error::Error + Send + Sync>>);
+
+/// A source is not stored, and an error must equal its own replay.
+impl PartialEq for Source {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
 /// The class of an [`Error`], which decides what to do next.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum ErrorKind {
@@ -64,14 +77,13 @@ impl Error {
             allowed_cap: None,
             usage: None,
             partial: None,
+            source: Source::default(),
         }
     }
 
     /// One error for several models that each failed, given with their names. It names every failure,
     /// and takes the kind of the one that the caller can best do something about.
-    pub fn of_all(
-        failures: impl IntoIterator<Item = (impl std::fmt::Display, Self)>,
-    ) -> Option<Self> {
+    pub fn of_all(failures: impl IntoIterator<Item = (impl fmt::Display, Self)>) -> Option<Self> {
         let line = |(name, error)| (format!("\n  {name}: {error}"), error);
         let (lines, errors): (Vec<String>, Vec<Self>) = failures.into_iter().map(line).unzip();
         let error = errors.into_iter().min_by_key(|error| match error.kind {
@@ -127,6 +139,21 @@ impl Error {
         self
     }
 
+    /// Records the error that led to this one. It is neither serialised nor compared.
+    #[must_use]
+    pub fn with_source(
+        mut self,
+        source: impl Into<Box<dyn std::error::Error + Send + Sync>>,
+    ) -> Self {
+        self.source = Source(Some(source.into().into()));
+        self
+    }
+
+    /// The words for people.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
     /// The class of the error.
     pub fn kind(&self) -> ErrorKind {
         self.kind
@@ -155,5 +182,17 @@ impl Error {
     /// What the model had written when the attempt failed, its reasoning included.
     pub fn partial(&self) -> Option<&Message> {
         self.partial.as_deref()
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        self.source.0.as_deref().map(|source| source as _)
     }
 }

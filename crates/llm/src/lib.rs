@@ -1,26 +1,10 @@
-//! Language models behind one trait. Knows nothing of code, and runs no tools.
+#![doc = include_str!("../README.md")]
 //!
-//! A [`Model`] turns a [`Request`] into a [`Reply`]. `HttpModel` reaches one over HTTP, [`layers`]
-//! wrap one in policies such as [`Retry`], [`recovery`] mends its replies, and [`Scripted`] stands
-//! in for one in tests.
+//! To bring a model of your own, implement [`Model`] or [`TextModel`]. [`layers`] shows how to wrap
+//! one in a policy, and [`ReplyDecoder`] reads the four protocols from any transport.
 //!
-//! ```
-//! use jig_llm::{Message, Model, Request, Scripted};
-//!
-//! # #[tokio::main(flavor = "current_thread")]
-//! # async fn main() -> Result<(), jig_llm::Error> {
-//! let model = Scripted::new().say("Paris");
-//! let reply = model.complete(&Request::new([Message::user("Capital of France?")])).await?;
-//! assert_eq!(reply.message.text(), "Paris");
-//! # Ok(())
-//! # }
-//! ```
-//!
-//! | Feature | Default | Adds |
-//! | --- | --- | --- |
-//! | `http` | on | `HttpModel`, which speaks each [`Api`], and the `Provider` table |
-//! | `typed` | on | Replies as Rust values, in the module `typed` |
-//! | `embedded` | off | `Embedded`, which runs Llama-family weights in this process and is also a [`TextModel`] |
+//! Values such as [`Request`] and [`Reply`] may gain fields: make one with its constructor, and
+//! then set what else you need.
 
 mod api;
 #[cfg_attr(not(feature = "http"), allow(dead_code, reason = "parts serve only the client"))]
@@ -37,7 +21,9 @@ mod message;
 mod model;
 #[cfg(any(feature = "http", feature = "embedded"))]
 mod net;
+mod price;
 pub mod recovery;
+mod reply;
 mod request;
 mod scripted;
 mod text;
@@ -46,6 +32,9 @@ pub mod typed;
 mod usage;
 
 pub use api::Api;
+/// For implementing [`Model`] and [`TextModel`].
+#[doc(no_inline)]
+pub use async_trait::async_trait;
 pub use decode::ReplyDecoder;
 pub use deliberation::{Basis, Deliberation, Proposal};
 #[cfg(feature = "embedded")]
@@ -54,10 +43,11 @@ pub use error::{Error, ErrorKind};
 #[cfg(feature = "http")]
 pub use http::{HttpModel, HttpModelBuilder, Provider, Routing};
 pub use image::Image;
-pub use layers::Retry;
 pub use message::{Message, Opaque, Part, Reasoning, Role, ToolCall, ToolResult};
-pub use model::{Capabilities, Delta, Finish, Model, OnDelta, Reply};
+pub use model::{Capabilities, Delta, Model, OnDelta};
+pub use price::Price;
+pub use reply::{Finish, Reply};
 pub use request::{Cache, Effort, OutputSchema, Request, ToolChoice, ToolSpec};
 pub use scripted::Scripted;
-pub use text::{Continuation, ScoredToken, Scores, TextModel};
-pub use usage::{Price, Usage};
+pub use text::{Continuation, ContinueRequest, ScoreRequest, ScoredToken, Scores, TextModel};
+pub use usage::Usage;

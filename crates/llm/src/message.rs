@@ -17,7 +17,7 @@ pub struct Message {
 }
 
 /// The author of a [`Message`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Role {
     /// Standing instructions.
@@ -55,16 +55,23 @@ pub enum Part {
 pub struct Opaque {
     /// The [name](crate::Model::name) of that model.
     pub model: String,
-    /// The protocol that it came in.
-    pub api: Api,
+    /// The protocol that it came in, unless that is the model's own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub api: Option<Api>,
     /// The data, often signed or encrypted.
     pub data: Value,
 }
 
 impl Opaque {
-    /// `data` that `model` sent in the protocol `api`.
-    pub fn new(model: impl Into<String>, api: Api, data: Value) -> Self {
-        Self { model: model.into(), api, data }
+    /// `data` that `model` sent.
+    pub fn new(model: impl Into<String>, data: Value) -> Self {
+        Self { model: model.into(), api: None, data }
+    }
+
+    /// Sets the protocol that it came in.
+    #[must_use]
+    pub fn with_api(self, api: Api) -> Self {
+        Self { api: Some(api), ..self }
     }
 }
 
@@ -156,6 +163,14 @@ impl Message {
         texts.collect()
     }
 
+    /// The pictures.
+    pub fn images(&self) -> impl Iterator<Item = &Image> {
+        self.parts.iter().filter_map(|part| match part {
+            Part::Image(image) => Some(image),
+            _ => None,
+        })
+    }
+
     /// The reasoning parts.
     pub fn reasoning(&self) -> impl Iterator<Item = &Reasoning> {
         self.parts.iter().filter_map(|part| match part {
@@ -196,7 +211,14 @@ impl ToolCall {
 
     /// The result of this call: what it returned, or why it failed.
     pub fn result(&self, outcome: Result<String, String>) -> ToolResult {
+        ToolResult::new(&self.id, outcome)
+    }
+}
+
+impl ToolResult {
+    /// The result of the call `call_id`: what it returned, or why it failed.
+    pub fn new(call_id: impl Into<String>, outcome: Result<String, String>) -> Self {
         let is_error = outcome.is_err();
-        ToolResult { call_id: self.id.clone(), text: outcome.unwrap_or_else(|why| why), is_error }
+        Self { call_id: call_id.into(), text: outcome.unwrap_or_else(|why| why), is_error }
     }
 }

@@ -1,11 +1,39 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use serde::{Deserialize, Serialize};
 
-use crate::{Deliberation, Error, Message, Request, Usage};
+use crate::{Error, Proposal, Reply, Request};
 
 /// Something that answers a conversation. Dropping a call's future cancels the call.
+///
+/// The [kind](crate::ErrorKind) of an error tells the [layers](crate::layers) what to do about it.
+///
+/// ```
+/// use jig_llm::{Capabilities, Delta, Error, ErrorKind, Message, Model, OnDelta};
+/// use jig_llm::{Reply, Request, Usage, async_trait};
+///
+/// struct Parrot;
+///
+/// #[async_trait]
+/// impl Model for Parrot {
+///     fn name(&self) -> &str {
+///         "acme/parrot"
+///     }
+///
+///     fn capabilities(&self) -> Capabilities {
+///         Capabilities::default().with_tools(false).with_context_tokens(4096)
+///     }
+///
+///     async fn stream(&self, request: &Request, on_delta: OnDelta<'_>) -> Result<Reply, Error> {
+///         let silence = || Error::new(ErrorKind::BadRequest, "nothing was said");
+///         let text = request.messages.last().ok_or_else(silence)?.text();
+///         on_delta(Delta::Text(&text));
+///         let message = Message::assistant(text);
+///         let usage = Usage::estimate(request, &message);
+///         Ok(Reply::new(message, usage))
+///     }
+/// }
+/// ```
 #[async_trait]
 pub trait Model: Send + Sync {
     /// A name for people and traces, such as `deepseek/deepseek-flash`.
@@ -25,49 +53,36 @@ pub trait Model: Send + Sync {
     }
 }
 
-#[async_trait]
-impl<M: Model + ?Sized> Model for Arc<M> {
-    fn name(&self) -> &str {
-        (**self).name()
-    }
+macro_rules! forward {
+    ($($pointer:ty),*) => {$(
+        #[async_trait]
+        impl<M: Model + ?Sized> Model for $pointer {
+            fn name(&self) -> &str {
+                (**self).name()
+            }
 
-    fn capabilities(&self) -> Capabilities {
-        (**self).capabilities()
-    }
+            fn capabilities(&self) -> Capabilities {
+                (**self).capabilities()
+            }
 
-    async fn stream(&self, request: &Request, on_delta: OnDelta<'_>) -> Result<Reply, Error> {
-        (**self).stream(request, on_delta).await
-    }
+            async fn stream(&self, request: &Request, reader: OnDelta<'_>) -> Result<Reply, Error> {
+                (**self).stream(request, reader).await
+            }
 
-    async fn complete(&self, request: &Request) -> Result<Reply, Error> {
-        (**self).complete(request).await
-    }
+            async fn complete(&self, request: &Request) -> Result<Reply, Error> {
+                (**self).complete(request).await
+            }
+        }
+    )*};
 }
 
-#[async_trait]
-impl<M: Model + ?Sized> Model for Box<M> {
-    fn name(&self) -> &str {
-        (**self).name()
-    }
-
-    fn capabilities(&self) -> Capabilities {
-        (**self).capabilities()
-    }
-
-    async fn stream(&self, request: &Request, on_delta: OnDelta<'_>) -> Result<Reply, Error> {
-        (**self).stream(request, on_delta).await
-    }
-
-    async fn complete(&self, request: &Request) -> Result<Reply, Error> {
-        (**self).complete(request).await
-    }
-}
+forward!(&M, Box<M>, Arc<M>);
 
 /// The reader of a streamed reply.
 pub type OnDelta<'a> = &'a mut (dyn for<'text> FnMut(Delta<'text>) + Send);
 
 /// A piece of a reply that is still arriving.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Delta<'a> {
     /// More of the answer.
@@ -76,13 +91,9 @@ pub enum Delta<'a> {
     Reasoning(&'a str),
     /// The attempt failed and another begins: forget the deltas so far.
     Restart,
-    /// One of several models has had its say. See [`Reply::deliberation`].
-    Proposed {
-        /// That model's name.
-        model: &'a str,
-        /// The [summary](crate::Proposal::summary) of what it proposes.
-        summary: &'a str,
-    },
+    /// One of several models has had its say, and nothing is chosen yet. See
+    /// [`Reply::deliberation`].
+    Proposed(&'a Proposal),
 }
 
 /// What a [`Model`] can do.
@@ -105,6 +116,24 @@ impl Default for Capabilities {
 }
 
 impl Capabilities {
+    /// Sets whether it takes tools.
+    #[must_use]
+    pub fn with_tools(self, tools: bool) -> Self {
+        Self { tools, ..self }
+    }
+
+    /// Sets whether it holds its reply to a schema.
+    #[must_use]
+    pub fn with_native_schema(self, native_schema: bool) -> Self {
+        Self { native_schema, ..self }
+    }
+
+    /// Sets how many tokens its context holds.
+    #[must_use]
+    pub fn with_context_tokens(self, tokens: u32) -> Self {
+        Self { context_tokens: Some(tokens), ..self }
+    }
+
     /// What holds for each of several models.
     pub fn common(all: impl IntoIterator<Item = Self>) -> Self {
         let both = |a: Self, b: Self| Self {
@@ -114,56 +143,4 @@ impl Capabilities {
         };
         all.into_iter().reduce(both).unwrap_or_default()
     }
-}
-
-/// A model's answer.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Reply {
-    /// The message to add to the conversation.
-    pub message: Message,
-    /// Why it ends where it does.
-    pub finish: Finish,
-    /// What it took.
-    pub usage: Usage,
-    /// The [name](Model::name) of the model that wrote it, where that model says.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub model: Option<String>,
-    /// What a person should know about it, such as that the server dropped part of the prompt.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub warnings: Vec<String>,
-    /// How it was chosen, if several models had a say. `usage` is then the sum of theirs.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub deliberation: Option<Box<Deliberation>>,
-}
-
-impl Reply {
-    /// A reply that ended by itself.
-    pub fn new(message: Message, usage: Usage) -> Self {
-        let has_calls = message.tool_calls().next().is_some();
-        let finish = if has_calls { Finish::ToolCalls } else { Finish::Stop };
-        Self { message, finish, usage, model: None, warnings: Vec::new(), deliberation: None }
-    }
-
-    /// How many tokens the request took in one model's context, however many models read it.
-    pub fn prompt_tokens(&self) -> u64 {
-        let proposals = self.deliberation.iter().flat_map(|it| &it.proposals);
-        proposals.map(|it| it.usage.input).max().unwrap_or(self.usage.input)
-    }
-}
-
-/// Why a [`Reply`] ends.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Finish {
-    /// The model had said all it wanted to.
-    Stop,
-    /// The model waits for the results of its tool calls. A server that failed to parse them says
-    /// this of a message that holds none.
-    ToolCalls,
-    /// The output cap or the context cut it short.
-    Length,
-    /// The provider withheld it.
-    Filtered,
 }

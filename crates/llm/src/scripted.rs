@@ -21,12 +21,15 @@ use crate::{
 /// let model = Scripted::new().call("weather", json!({"city": "Oslo"})).say("It is snowing.");
 /// assert_eq!(model.remaining(), 2);
 /// ```
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Scripted {
     script: Arc<Mutex<Script>>,
+    rest: Option<Arc<Answerer>>,
 }
 
-#[derive(Debug, Default)]
+type Answerer = dyn Fn(&Request) -> Result<Reply, Error> + Send + Sync;
+
+#[derive(Default)]
 struct Script {
     turns: VecDeque<Result<Reply, Error>>,
     requests: Vec<Request>,
@@ -36,6 +39,23 @@ impl Scripted {
     /// An empty script.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// A script that never runs out: once any replies added to it are used, `answer` makes each
+    /// from its request. That suits conversations that share one model.
+    ///
+    /// ```
+    /// use jig_llm::{Message, Reply, Scripted, Usage};
+    ///
+    /// let model = Scripted::from_fn(|request| {
+    ///     let text = format!("You sent {} messages.", request.messages.len());
+    ///     Ok(Reply::new(Message::assistant(text), Usage::default()))
+    /// });
+    /// ```
+    pub fn from_fn(
+        answer: impl Fn(&Request) -> Result<Reply, Error> + Send + Sync + 'static,
+    ) -> Self {
+        Self { rest: Some(Arc::new(answer)), ..Self::default() }
     }
 
     /// Adds a reply in words.
@@ -82,7 +102,7 @@ impl Scripted {
         self.script().requests.clone()
     }
 
-    /// How many replies are still to come.
+    /// How many of the added replies are still to come.
     pub fn remaining(&self) -> usize {
         self.script().turns.len()
     }
@@ -92,12 +112,21 @@ impl Scripted {
     }
 
     fn next_turn(&self, request: &Request) -> Result<Reply, Error> {
-        let mut script = self.script();
-        script.requests.push(request.clone());
-        script.turns.pop_front().unwrap_or_else(|| {
-            let message = format!("the script has no reply for request {}", script.requests.len());
+        let (turn, number) = {
+            let mut script = self.script();
+            script.requests.push(request.clone());
+            (script.turns.pop_front(), script.requests.len())
+        };
+        turn.or_else(|| self.rest.as_ref().map(|answer| answer(request))).unwrap_or_else(|| {
+            let message = format!("the script has no reply for request {number}");
             Err(Error::new(ErrorKind::Config, message))
         })
+    }
+}
+
+impl std::fmt::Debug for Scripted {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Scripted").field("remaining", &self.remaining()).finish_non_exhaustive()
     }
 }
 

@@ -13,6 +13,9 @@ use crate::{Message, Request};
 /// sum.cost = Some(0.25);
 /// sum += Usage::new(50, 0, 5); // from a model with no price
 /// assert_eq!((sum.cost, sum.is_partial), (Some(0.25), true));
+///
+/// let later: Usage = [sum, Usage::new(7, 0, 1)].into_iter().sum();
+/// assert_eq!(later.since(sum).total(), 8);
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -61,13 +64,29 @@ impl Usage {
         self.input.saturating_add(self.output)
     }
 
+    /// What has been added to this sum since it was `earlier`. It is an estimate, or partial, if
+    /// the whole sum is.
+    #[must_use]
+    pub fn since(&self, earlier: Self) -> Self {
+        Self {
+            input: self.input.saturating_sub(earlier.input),
+            cached: self.cached.saturating_sub(earlier.cached),
+            cache_written: self.cache_written.saturating_sub(earlier.cache_written),
+            output: self.output.saturating_sub(earlier.output),
+            reasoning: self.reasoning.saturating_sub(earlier.reasoning),
+            cost: self.cost.map(|cost| (cost - earlier.cost.unwrap_or_default()).max(0.0)),
+            is_estimate: self.is_estimate,
+            is_partial: self.is_partial,
+        }
+    }
+
     /// What a call that reported nothing adds to a sum.
     pub fn unknown() -> Self {
         Self { is_partial: true, ..Self::default() }
     }
 
-    /// A rough count for a call that nothing measured: four bytes to a token.
-    pub(crate) fn estimate(request: &Request, reply: &Message) -> Self {
+    /// A rough count for a call that nothing measured: about four bytes to a token.
+    pub fn estimate(request: &Request, reply: &Message) -> Self {
         let tokens = |json: serde_json::Result<Vec<u8>>| json.map_or(0, |j| j.len() as u64 / 4);
         let (input, output) = (serde_json::to_vec(request), serde_json::to_vec(reply));
         Self { is_estimate: true, ..Self::new(tokens(input), 0, tokens(output)) }
@@ -95,34 +114,17 @@ impl std::ops::AddAssign for Usage {
     }
 }
 
-/// What a model charges, in US dollars per million tokens.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Price {
-    input: f64,
-    cached: f64,
-    cache_write: f64,
-    output: f64,
+impl std::ops::Add for Usage {
+    type Output = Self;
+
+    fn add(mut self, other: Self) -> Self {
+        self += other;
+        self
+    }
 }
 
-impl Price {
-    /// The prices of uncached input, cached input and output.
-    pub const fn per_million(input: f64, cached: f64, output: f64) -> Self {
-        Self { input, cached, cache_write: input, output }
-    }
-
-    /// Sets the price of input that is written to a cache. By default it is that of other input.
-    #[must_use]
-    pub const fn with_cache_write(self, cache_write: f64) -> Self {
-        Self { cache_write, ..self }
-    }
-
-    /// What `usage` costs, in US dollars.
-    pub fn of(&self, usage: &Usage) -> f64 {
-        let plain = usage.uncached().saturating_sub(usage.cache_written);
-        let millionths = plain as f64 * self.input
-            + usage.cached as f64 * self.cached
-            + usage.cache_written as f64 * self.cache_write
-            + usage.output as f64 * self.output;
-        millionths / 1e6
+impl std::iter::Sum for Usage {
+    fn sum<I: Iterator<Item = Self>>(all: I) -> Self {
+        all.fold(Self::default(), |sum, usage| sum + usage)
     }
 }

@@ -53,7 +53,8 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         Delta::Text(text) => seen.push_str(text),
         other => assert_ne!(other, Delta::Restart),
     };
-    let result = Recovery::new(model).reasks(0).stream(&request, &mut read).now_or_never().unwrap();
+    let result =
+        Recovery::new(model).max_reasks(0).stream(&request, &mut read).now_or_never().unwrap();
     let message = result.map_or_else(|error| error.partial().unwrap().clone(), |it| it.message);
     assert_eq!(seen, message.text());
     let calls: Vec<_> = message.tool_calls().collect();

@@ -11,6 +11,7 @@ use crate::document::Document;
 /// lasts as long as it can.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Layer {
     /// The same for every task, such as a project's instructions.
     Stable,
@@ -22,6 +23,7 @@ pub enum Layer {
 
 /// What may happen to an item when room is short.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Fit {
     /// It is delivered whole, or the assembly fails.
     Exact,

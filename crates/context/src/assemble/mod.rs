@@ -17,7 +17,7 @@ pub use self::accounting::{Account, Accounting, Tokens};
 use self::draft::Draft;
 pub use self::item::{Fit, Item, Layer};
 use self::plan::Planner;
-use crate::{O200k, Tokenizer};
+use crate::{Error, O200k, Tokenizer};
 
 /// Fits [`Item`]s into a number of tokens.
 ///
@@ -32,7 +32,7 @@ use crate::{O200k, Tokenizer};
 /// assert!(assembly.text.starts_with("## Rules\n"));
 /// assert!(assembly.text.contains("FAILED test_total"));
 /// assert!(assembly.tokens <= 60 && assembly.accounting.total.windowed > 900);
-/// # Ok::<(), jig_context::OverBudget>(())
+/// # Ok::<(), jig_context::Error>(())
 /// ```
 ///
 /// Required items get room first, then the stable layer, then the rest by priority. The stable
@@ -71,17 +71,6 @@ pub struct Span {
     pub end_line: usize,
 }
 
-/// The required items do not fit, even with nothing else and at their smallest.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("the required items need {needed} tokens, but the budget is {budget}")]
-#[non_exhaustive]
-pub struct OverBudget {
-    /// The smallest budget that would do.
-    pub needed: usize,
-    /// The budget that was given.
-    pub budget: usize,
-}
-
 impl Assembler {
     /// An assembler of texts of at most `budget` tokens, as [`O200k`] counts them.
     pub fn new(budget: usize) -> Self {
@@ -104,7 +93,7 @@ impl Assembler {
     /// # Errors
     ///
     /// If the required items cannot fit.
-    pub fn assemble(&self, items: impl IntoIterator<Item = Item>) -> Result<Assembly, OverBudget> {
+    pub fn assemble(&self, items: impl IntoIterator<Item = Item>) -> Result<Assembly, Error> {
         let items: Vec<Item> = items.into_iter().collect();
         let mut planner = Planner::new(&items, &*self.tokenizer, self.is_numbered, self.budget);
         // The stable layer finds its size alone, or an error in another's estimate could change it.
@@ -122,7 +111,7 @@ impl Assembler {
         &self,
         planner: &mut Planner<'_>,
         plan: impl Fn(&mut Planner<'_>, usize) -> Draft,
-    ) -> Result<(usize, Draft, Assembly), OverBudget> {
+    ) -> Result<(usize, Draft, Assembly), Error> {
         let mut room = self.budget;
         loop {
             let draft = plan(planner, room);
@@ -132,7 +121,7 @@ impl Assembler {
                 return Ok((room, draft, Assembly { text, tokens, spans, ..Assembly::default() }));
             }
             if room == 0 {
-                return Err(OverBudget { needed: tokens, budget: self.budget });
+                return Err(Error::OverBudget { needed: tokens, budget: self.budget });
             }
             let spent = room.min(draft.spent);
             let scaled = spent as f64 * self.budget as f64 / tokens as f64;

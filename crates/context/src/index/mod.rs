@@ -1,26 +1,24 @@
 //! What is known of a project's files, and keeping it up to date.
 
 mod cache;
+mod read;
 mod record;
 mod skip;
 mod stamp;
 mod walk;
 
-use std::io::{self, Read};
 use std::path::Path;
-use std::sync::{Mutex, PoisonError};
-use std::{fmt, fs};
+use std::{fmt, io};
 
-use jig_files::{Root, Text, TextError};
-use rayon::prelude::*;
+use jig_files::Root;
 
 use self::cache::Cache;
+use self::read::{read_all, read_document};
 pub(crate) use self::record::{Field, Record};
 pub use self::skip::{SkipReason, Skipped};
 use self::stamp::Stamp;
 use crate::document::Document;
 use crate::paths::Role;
-use crate::words::Vocabulary;
 
 /// The words and names in a project's text files.
 ///
@@ -134,6 +132,14 @@ impl Index {
         self.files.iter().map(|file| file.path.as_str())
     }
 
+    /// The present text of one of the [`paths`](Self::paths), with a line feed alone after each
+    /// line. `None` for any other path, and for a file that has gone or has become one to leave
+    /// out.
+    pub fn text(&self, path: &str) -> Option<String> {
+        let file = self.find(&self.root.relative(path).ok()?)?;
+        Some(self.read(file)?.text().to_owned())
+    }
+
     /// What was left out and why, in path order.
     pub fn skipped(&self) -> &[Skipped] {
         &self.skipped
@@ -177,40 +183,5 @@ impl fmt::Debug for Index {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         (f.debug_struct("Index").field("root", &self.root).field("files", &self.files.len()))
             .finish_non_exhaustive()
-    }
-}
-
-fn read_all(root: &Path, files: Vec<(String, Stamp)>) -> Vec<Entry> {
-    // A vocabulary pays off by being reused, and rayon would make a new one for every few files.
-    let spare: Mutex<Vec<Vocabulary>> = Mutex::default();
-    let spare = || spare.lock().unwrap_or_else(PoisonError::into_inner);
-    let read = |(path, stamp): (String, Stamp)| {
-        let mut vocabulary = spare().pop().unwrap_or_default();
-        let content = read_document(root, &path).map(|it| Record::new(&path, &it, &mut vocabulary));
-        spare().push(vocabulary);
-        Entry { path, stamp, content }
-    };
-    files.into_par_iter().map(read).collect()
-}
-
-fn read_document(root: &Path, path: &str) -> Result<Document, SkipReason> {
-    let document = Document::new(path, read_text(&root.join(path))?.as_str());
-    SkipReason::of_text(path, document.text()).map_or(Ok(document), Err)
-}
-
-fn read_text(path: &Path) -> Result<Text, SkipReason> {
-    // Opening a pipe would wait for ever.
-    let metadata = fs::symlink_metadata(path).ok().filter(fs::Metadata::is_file);
-    let size = metadata.ok_or(SkipReason::Unreadable)?.len().min(skip::MAX_BYTES) + 1;
-    let mut bytes = Vec::with_capacity(size as usize);
-    let read =
-        fs::File::open(path).and_then(|it| it.take(skip::MAX_BYTES + 1).read_to_end(&mut bytes));
-    match read {
-        Err(_) => Err(SkipReason::Unreadable),
-        Ok(length) if length as u64 > skip::MAX_BYTES => Err(SkipReason::TooLarge),
-        Ok(_) => Text::decode(&bytes).map_err(|error| match error {
-            TextError::Unsupported(_) => SkipReason::OddEncoding,
-            _ => SkipReason::Binary,
-        }),
     }
 }

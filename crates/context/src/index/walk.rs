@@ -119,7 +119,7 @@ impl Rules {
         above: Option<Arc<Self>>,
     ) -> Option<Arc<Self>> {
         let texts: Vec<Text> = (IGNORE_FILES.iter().filter(|(entry, _)| holds(entry)))
-            .filter_map(|(_, file)| super::read_text(&folder.join(file)).ok())
+            .filter_map(|(_, file)| super::read::read_text(&folder.join(file)).ok())
             .collect();
         if texts.is_empty() {
             return above;

@@ -18,7 +18,7 @@ use crate::paths::Role;
 use crate::query::{Bm25, Matches, Part};
 use crate::task::{Task, clean};
 use crate::words::Vocabulary;
-use crate::{Hit, Index, Ranked, Retrieval, Retriever};
+use crate::{Hit, Index, Ranked, Retrieval, Retriever, Search};
 
 /// How many strong passages have their calls followed, and how many tests.
 const SEEDS: usize = 3;
@@ -36,7 +36,8 @@ const MIN_SHARE: f64 = 0.2;
 pub struct Rules;
 
 impl Retriever for Rules {
-    fn retrieve(&self, index: &Index, task: &str) -> Retrieval {
+    fn retrieve(&self, search: &Search<'_>) -> Retrieval {
+        let &Search { index, task } = search;
         let files = &index.files;
         let mut vocabulary = Vocabulary::default();
         let task = clean(task);

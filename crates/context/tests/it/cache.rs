@@ -67,7 +67,7 @@ fn edits_of_the_same_size_in_the_same_instant_are_noticed() {
         let word = format!("word{round:03}");
         cached.project.write("b.py", &word);
         assert_eq!(
-            Index::cached(&cached.project.root(), &cached.folder).rank(&word)[0].path,
+            Index::cached(&cached.project.root(), &cached.folder).rank(&word).files[0].path,
             "b.py"
         );
     }
@@ -82,7 +82,7 @@ fn an_edit_that_restores_the_modification_time_is_noticed() {
     cached.project.write("b.py", "a zebra");
     fs::File::options().write(true).open(path).unwrap().set_modified(modified).unwrap();
     std::thread::sleep(Duration::from_millis(100));
-    assert_eq!(cached.open().rank("zebra")[0].path, "b.py");
+    assert_eq!(cached.open().rank("zebra").files[0].path, "b.py");
 }
 
 #[test]
@@ -149,7 +149,7 @@ fn a_cache_that_cannot_be_written_is_reported_and_done_without() {
     let project = Project::new(SHOP);
     let index = Index::cached(&project.root(), project.path("docs/mail.md"));
     assert!(index.cache_error().is_some());
-    assert_eq!(index.rank(TASK)[0].path, "shop/cart.py");
+    assert_eq!(index.rank(TASK).files[0].path, "shop/cart.py");
 }
 
 #[test]
@@ -160,7 +160,7 @@ fn an_index_in_memory_is_refreshed() {
     fs::remove_file(project.path("shop/cart.py")).unwrap();
     assert!(!index.pack(TASK, 500).text.contains("## shop/cart.py"));
     index.refresh();
-    assert_eq!(index.rank("zebra")[0].path, "zoo.py");
+    assert_eq!(index.rank("zebra").files[0].path, "zoo.py");
 }
 
 #[test]

@@ -1,14 +1,11 @@
 //! Each language's definitions and stack frames.
 
-use jig_context::{Retriever, Rules};
-
 use crate::Project;
 
 /// Expects `frame` to lead to a definition, as `name first-last`.
 #[track_caller]
 fn check(fixture: &str, frame: &str, expected: &str) {
-    let hits =
-        Rules::default().retrieve(&Project::new(fixture).index(), &format!("Boom\n{frame}")).hits;
+    let hits = Project::new(fixture).index().rank(&format!("Boom\n{frame}")).hits;
     let found: Vec<String> = (hits.iter())
         .filter(|hit| hit.reasons.iter().any(|reason| reason.why == "its line is given"))
         .map(|hit| {

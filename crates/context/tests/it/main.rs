@@ -9,13 +9,13 @@ mod packing;
 mod properties;
 mod ranking;
 mod skipping;
+mod stored;
 mod tokens;
 
 use std::fs;
 use std::path::PathBuf;
 
-use jig_context::{Index, Span};
-use jig_files::Root;
+use jig_context::{Index, Root, Span};
 use tempfile::TempDir;
 
 struct Project(TempDir);

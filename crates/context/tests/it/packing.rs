@@ -1,4 +1,6 @@
-use jig_context::{Hit, Index, Packer, Retrieval, Retriever};
+use std::sync::Arc;
+
+use jig_context::{Hit, O200k, Packer, Retrieval, Retriever, Search, Tokenizer};
 
 use crate::{Project, SHOP, files_of, places};
 
@@ -33,21 +35,21 @@ fn the_start_is_the_same_for_every_task() {
 
 #[test]
 fn room_that_nothing_relevant_needs_is_left_unspent() {
-    assert_eq!(Project::new(SHOP).index().pack("the weather is nice", 2000).items, []);
+    assert_eq!(Project::new(SHOP).index().pack("the weather is nice", 2000).spans, []);
     assert_eq!(Project::new("").index().pack("a.py:0 a.py:99999999999999999999999", 99).text, "");
 }
 
 #[test]
 fn a_bare_path_asks_for_the_file_in_any_language() {
     let project = Project::new("== a/x.ini\none\n\ntwo\n== b.ini\nthree");
-    assert_eq!(places(&project.index().pack("tidy a/x.ini", 500).items), ["a/x.ini:1-3"]);
+    assert_eq!(places(&project.index().pack("tidy a/x.ini", 500).spans), ["a/x.ini:1-3"]);
 }
 
 #[test]
 fn a_long_function_is_windowed_around_its_line_under_its_header() {
     let body: String = (2..=900).map(|line| format!("    v{line} = 0\n")).collect();
     let project = Project::new(&format!("== big.py\ndef work():\n{body}"));
-    let items = project.index().pack("big.py:500", 100).items;
+    let items = project.index().pack("big.py:500", 100).spans;
     assert_eq!(places(&items)[0], "big.py:1-1");
     assert!(items[1].start_line < 500 && 500 < items[1].end_line, "{items:?}");
 }
@@ -95,7 +97,7 @@ fn sources_and_tasks_pack_alike_however_they_are_saved() {
 fn another_retriever_chooses_the_lines_but_cannot_reach_past_the_index() {
     struct Fixed;
     impl Retriever for Fixed {
-        fn retrieve(&self, _: &Index, _: &str) -> Retrieval {
+        fn retrieve(&self, _: &Search<'_>) -> Retrieval {
             let mut found = Retrieval::default();
             let paths = [".env", "../outside", "shop/mail.py"];
             found.hits.extend(paths.map(|path| Hit::new(path, 4..=99, 1.0)));
@@ -104,7 +106,7 @@ fn another_retriever_chooses_the_lines_but_cannot_reach_past_the_index() {
     }
     let project = Project::new(&format!("{SHOP}== .env\n1\n2\n3\n4"));
     let packed = Packer::new(500).retriever(Fixed).pack(&project.index(), "");
-    assert_eq!(places(&packed.items), ["shop/mail.py:4-5"]);
+    assert_eq!(places(&packed.spans), ["shop/mail.py:4-5"]);
 }
 
 #[test]
@@ -140,7 +142,7 @@ fn what_is_cut_from_instructions_is_accounted_for() {
 fn a_line_that_could_never_fit_is_left_out_of_its_passage() {
     let (table, steps) = ("ab cd ".repeat(600), "    days += 1\n".repeat(20));
     let project = Project::new(&format!("== a.py\ndef levy(days):\n    t = '{table}'\n{steps}"));
-    assert_eq!(places(&project.index().pack("levy()", 500).items), ["a.py:1-1", "a.py:3-22"]);
+    assert_eq!(places(&project.index().pack("levy()", 500).spans), ["a.py:1-1", "a.py:3-22"]);
 }
 
 #[test]
@@ -154,9 +156,33 @@ fn letters_match_whether_or_not_they_are_composed() {
             let project = Project::new(&format!("== a.py\none = 1\n== b.py\n# {source}"));
             for task in spellings {
                 let packed = project.index().pack(task, 500);
-                assert_eq!(places(&packed.items), ["b.py:1-1"], "{task:?} in {source:?}");
+                assert_eq!(places(&packed.spans), ["b.py:1-1"], "{task:?} in {source:?}");
                 assert!(packed.text.contains(source));
             }
         }
     }
+}
+
+#[test]
+fn a_retriever_reads_only_what_is_searched_and_may_be_chosen_at_run_time() {
+    struct Grep;
+    impl Retriever for Grep {
+        fn retrieve(&self, search: &Search<'_>) -> Retrieval {
+            let hits = [".env", "../a.py", "ignored.py", "a.py"].into_iter().filter_map(|path| {
+                let at = search.index.text(path)?.lines().position(|it| it == search.task)?;
+                Some(Hit::new(path, at + 1..=at + 1, 1.0))
+            });
+            Retrieval::new([], hits)
+        }
+    }
+    let fixture = "== .env\nx\n== .gitignore\nignored.py\n== ignored.py\nx\n== a.py\nw\r\nx";
+    let project = Project::new(fixture);
+    let index = project.index();
+    assert_eq!(index.text("./a.py").as_deref(), Some("w\nx\n"));
+    assert_eq!(Grep.retrieve(&Search::new(&index, "x")).hits, [Hit::new("a.py", 2..=2, 1.0)]);
+
+    let (retriever, tokenizer): (Box<dyn Retriever>, Arc<dyn Tokenizer>) =
+        (Box::new(Grep), Arc::new(O200k));
+    let packed = Packer::new(500).retriever(retriever).tokenizer(tokenizer).pack(&index, "x");
+    assert_eq!(places(&packed.spans), ["a.py:2-2"]);
 }

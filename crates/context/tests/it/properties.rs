@@ -1,6 +1,6 @@
 use std::collections::BTreeSet;
 
-use jig_context::{Assembler, Fit, Index, Item, Layer, O200k, Span, Tokenizer};
+use jig_context::{Assembler, Error, Fit, Index, Item, Layer, O200k, Span, Tokenizer};
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
@@ -72,7 +72,7 @@ proptest! {
             prop_assert_eq!(&pack(threads, &|| Index::cached(&backwards.root(), &cache)), &packed);
         }
         prop_assert!(packed.tokens <= budget && packed.tokens == O200k.count(&packed.text));
-        assert_disjoint(&packed.items);
+        assert_disjoint(&packed.spans);
 
         let index = forwards.index();
         for definition in PATHS.iter().flat_map(|path| index.outline(path)).flatten().take(3) {
@@ -102,8 +102,9 @@ proptest! {
         let assembly = match assembler(budget).assemble(items.clone()) {
             Ok(assembly) => assembly,
             Err(error) => {
-                prop_assert!(error.needed > budget);
-                prop_assert!(assembler(error.needed).assemble(items).is_ok());
+                let Error::OverBudget { needed, .. } = error else { panic!("{error}") };
+                prop_assert!(needed > budget);
+                prop_assert!(assembler(needed).assemble(items).is_ok());
                 return Ok(());
             }
         };

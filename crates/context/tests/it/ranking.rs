@@ -1,11 +1,11 @@
-use jig_context::{Retriever, Rules, rank_texts};
+use jig_context::rank_texts;
 
 use crate::{Project, SHOP};
 
 /// Expects the best file, and that `why` is among its reasons.
 #[track_caller]
 fn check(fixture: &str, task: &str, path: &str, why: &str) {
-    let ranking = Project::new(fixture).index().rank(task);
+    let ranking = Project::new(fixture).index().rank(task).files;
     assert_eq!(ranking[0].path, path, "{ranking:#?}");
     assert!(ranking[0].reasons.iter().any(|reason| reason.why == why), "{ranking:#?}");
     let sum: f64 = ranking[0].reasons.iter().map(|reason| reason.score).sum();
@@ -14,7 +14,7 @@ fn check(fixture: &str, task: &str, path: &str, why: &str) {
 
 /// The definitions that have `why` among their reasons, best first.
 fn hits(fixture: &str, task: &str, why: &str) -> Vec<String> {
-    let hits = Rules::default().retrieve(&Project::new(fixture).index(), task).hits.into_iter();
+    let hits = Project::new(fixture).index().rank(task).hits.into_iter();
     let hits = hits.filter(|hit| hit.reasons.iter().any(|reason| reason.why == why));
     hits.map(|hit| format!("{} {}", hit.path, hit.definition.unwrap_or_default())).collect()
 }
@@ -139,13 +139,13 @@ fn each_languages_tests_examples_and_copies_rank_below_its_source() {
 #[test]
 fn an_issue_forms_own_words_do_not_count() {
     let task = "Cart\n<!-- Attach the receipt -->\n### Receipt address\n**Send receipt**";
-    let ranking = Project::new(SHOP).index().rank(task);
+    let ranking = Project::new(SHOP).index().rank(task).files;
     assert!(ranking.iter().all(|file| file.score == 0.0 || !file.path.contains("mail")));
 }
 
 #[test]
 fn unrelated_files_score_zero_in_path_order() {
-    let ranking = Project::new(SHOP).index().rank("");
+    let ranking = Project::new(SHOP).index().rank("").files;
     assert!(ranking.iter().all(|ranked| ranked.score == 0.0));
     assert!(ranking.is_sorted_by_key(|ranked| &ranked.path));
     assert_eq!(ranking.len(), 4);

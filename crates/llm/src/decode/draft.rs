@@ -141,7 +141,7 @@ impl Draft {
     }
 
     pub(super) fn reply(&self, pieces: Vec<Piece>, finish: Finish, reason: &str) -> Reply {
-        let tag = |data| Opaque::new(&self.model, self.api, data);
+        let tag = |data| Opaque::new(&self.model, data).with_api(self.api);
         let (mut ids, last) = (HashSet::new(), pieces.len().saturating_sub(1));
         let parts = pieces.into_iter().enumerate().filter_map(|(position, piece)| match piece {
             Piece::Text(text) => (!text.is_empty()).then_some(Part::Text(text)),

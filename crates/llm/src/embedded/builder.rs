@@ -10,11 +10,13 @@ use crate::Error;
 #[non_exhaustive]
 pub enum Loading {
     /// The weights are about to be downloaded.
+    #[non_exhaustive]
     WillDownload {
         /// Their size.
         bytes: u64,
     },
     /// Bytes of the download so far.
+    #[non_exhaustive]
     Downloading {
         /// Received.
         done: u64,
@@ -22,6 +24,7 @@ pub enum Loading {
         total: u64,
     },
     /// Weights quantised so far. This happens once for each model.
+    #[non_exhaustive]
     Quantising {
         /// Finished.
         done: u64,
@@ -63,6 +66,12 @@ impl EmbeddedBuilder {
         self
     }
 
+    /// Sets the token that the hub wants for a gated or private model.
+    pub fn hub_token(mut self, token: impl Into<String>) -> Self {
+        self.hub_token = Some(token.into());
+        self
+    }
+
     /// Follows the hub's usual variables: `HF_ENDPOINT`, `HF_TOKEN`, and `HF_HUB_CACHE` or
     /// `HF_HOME`. A model that is in that cache already is not downloaded again.
     pub fn hub_from_env(mut self) -> Self {
@@ -72,7 +81,7 @@ impl EmbeddedBuilder {
         let home = path("HF_HOME").or(caches.map(|caches| caches.join("huggingface")));
         self.hub_cache = path("HF_HUB_CACHE").or(home.map(|home| home.join("hub")));
         self.hub_url = variable("HF_ENDPOINT").unwrap_or(self.hub_url);
-        self.hub_token = variable("HF_TOKEN");
+        self.hub_token = variable("HF_TOKEN").or(self.hub_token);
         self
     }
 

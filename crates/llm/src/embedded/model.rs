@@ -8,8 +8,8 @@ use super::session::Session;
 use super::source::Source;
 use super::{Abandoned, EmbeddedBuilder, Loading, blocking};
 use crate::{
-    Capabilities, Continuation, Delta, Error, ErrorKind, Model, OnDelta, Part, Reply, Request,
-    Scores, TextModel,
+    Capabilities, Continuation, ContinueRequest, Delta, Error, ErrorKind, Model, OnDelta, Reply,
+    Request, ScoreRequest, Scores, TextModel,
 };
 
 /// A Llama-family model that runs in this process, on the CPU. Clones share the weights, and
@@ -18,11 +18,12 @@ use crate::{
 /// It always takes the likeliest token, and it cannot call tools or see images.
 ///
 /// ```no_run
-/// use jig_llm::{Embedded, TextModel};
+/// use jig_llm::{ContinueRequest, Embedded, TextModel};
 ///
 /// # async fn example() -> Result<(), jig_llm::Error> {
 /// let model = Embedded::builder(Embedded::DEFAULT_MODEL, "model-cache").build()?;
-/// let next = model.continue_text("def double(x):\n    return ", 16, "\n").await?;
+/// let start = ContinueRequest::new("def double(x):\n    return ", 16).with_stop("\n");
+/// let next = model.continue_text(&start).await?;
 /// println!("{}", next.text);
 /// # Ok(())
 /// # }
@@ -74,10 +75,9 @@ impl Embedded {
 }
 
 fn beyond_reach(request: &Request) -> Option<&'static str> {
-    let mut parts = request.messages.iter().flat_map(|message| &message.parts);
     if !request.tools.is_empty() {
         Some("call tools")
-    } else if parts.any(|part| matches!(part, Part::Image(_))) {
+    } else if request.messages.iter().any(|message| message.images().next().is_some()) {
         Some("see images")
     } else if request.temperature.is_some_and(|temperature| temperature > 0.0) {
         Some("sample at a temperature above zero")
@@ -120,21 +120,16 @@ impl TextModel for Embedded {
         &self.name
     }
 
-    async fn continue_text(
-        &self,
-        text: &str,
-        max_tokens: usize,
-        stop: &str,
-    ) -> Result<Continuation, Error> {
-        let (text, stop) = (text.to_owned(), stop.to_owned());
+    async fn continue_text(&self, request: &ContinueRequest) -> Result<Continuation, Error> {
+        let ContinueRequest { text, max_tokens, stop } = request.clone();
         self.with_session(move |session, abandoned| {
             session.continue_text(&text, max_tokens, &stop, abandoned)
         })
         .await
     }
 
-    async fn score(&self, text: &str, from: usize, alternatives: usize) -> Result<Scores, Error> {
-        let text = text.to_owned();
+    async fn score(&self, request: &ScoreRequest) -> Result<Scores, Error> {
+        let ScoreRequest { text, from, alternatives } = request.clone();
         self.with_session(move |session, abandoned| {
             session.score(&text, from, alternatives, abandoned)
         })

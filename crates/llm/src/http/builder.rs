@@ -118,7 +118,7 @@ impl HttpModelBuilder {
     }
 
     /// Sets how long a whole call may take. The default is an hour.
-    pub fn total_timeout(mut self, timeout: Duration) -> Self {
+    pub fn timeout(mut self, timeout: Duration) -> Self {
         self.deadlines.total = Some(timeout);
         self
     }

@@ -46,7 +46,7 @@ impl HttpModel {
 
     /// The same model with another key. It is cheap, and shares the connections.
     #[must_use]
-    pub fn with_api_key(&self, key: impl AsRef<str>) -> Self {
+    pub fn for_api_key(&self, key: impl AsRef<str>) -> Self {
         Self { endpoint: Arc::clone(&self.endpoint), key: endpoint::key(key.as_ref()) }
     }
 

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 ///
 /// let builder = HttpModel::builder("openrouter").routing(Routing::pinned(["deepinfra"]));
 /// ```
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Routing {

@@ -26,7 +26,7 @@ impl<'a> Call<'a> {
 
     pub(crate) async fn attempt(
         &mut self,
-        model: &impl Model,
+        model: &(impl Model + ?Sized),
         request: &Request,
     ) -> Result<Reply, Error> {
         match self.begin() {

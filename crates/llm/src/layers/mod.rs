@@ -14,6 +14,40 @@
 //!
 //! When a layer starts again after part of a reply has been streamed, the reader first gets
 //! [`Delta::Restart`](crate::Delta::Restart).
+//!
+//! A layer of your own passes on all four methods, so that a call that is not streamed stays so:
+//!
+//! ```
+//! use jig_llm::{Capabilities, Error, Model, OnDelta, Reply, Request, async_trait};
+//!
+//! /// Asks for the likeliest reply.
+//! struct Cold<M>(M);
+//!
+//! fn cooled(request: &Request) -> Request {
+//!     let mut request = request.clone();
+//!     request.temperature = Some(0.0);
+//!     request
+//! }
+//!
+//! #[async_trait]
+//! impl<M: Model> Model for Cold<M> {
+//!     fn name(&self) -> &str {
+//!         self.0.name()
+//!     }
+//!
+//!     fn capabilities(&self) -> Capabilities {
+//!         self.0.capabilities()
+//!     }
+//!
+//!     async fn stream(&self, request: &Request, on_delta: OnDelta<'_>) -> Result<Reply, Error> {
+//!         self.0.stream(&cooled(request), on_delta).await
+//!     }
+//!
+//!     async fn complete(&self, request: &Request) -> Result<Reply, Error> {
+//!         self.0.complete(&cooled(request)).await
+//!     }
+//! }
+//! ```
 
 mod call;
 mod fallback;

@@ -3,6 +3,8 @@ use std::path::Path;
 use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
+use serde::Deserialize;
+use serde_json::Value;
 
 use super::record::{Answer, Exchange, FORMAT, Header, VERSION};
 use super::{lock, play};
@@ -27,7 +29,7 @@ struct Recorded {
 
 impl Replay {
     /// Reads the recording at `path`. A last line that was cut off is left out.
-    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
         let bytes = std::fs::read(path).map_err(|error| error.to_string());
         bytes.and_then(|bytes| Self::parse(&String::from_utf8_lossy(&bytes))).map_err(|why| {
@@ -35,11 +37,11 @@ impl Replay {
         })
     }
 
-    /// Answers a request that was not recorded with the next unused reply, and a warning. That
+    /// Sets whether a request that was not recorded gets the next unused reply, and a warning. That
     /// suits conversations that hold timings or temporary paths.
     #[must_use]
-    pub fn lenient(self) -> Self {
-        Self { is_lenient: true, ..self }
+    pub fn lenient(self, is_lenient: bool) -> Self {
+        Self { is_lenient, ..self }
     }
 
     /// How many recorded calls have not been asked for.
@@ -50,11 +52,20 @@ impl Replay {
     fn parse(text: &str) -> Result<Self, String> {
         let lines = text.trim_start_matches('\u{feff}').split_inclusive('\n');
         let mut lines = (1..).zip(lines).filter(|(_, line)| !line.trim().is_empty());
-        let header = lines.next().and_then(|(_, line)| serde_json::from_str::<Header>(line).ok());
-        let header = header.filter(|it| it.format == FORMAT).ok_or("it is not a recording")?;
-        if header.version != VERSION {
-            return Err(format!("it is of version {}, not {VERSION}", header.version));
+        let first = lines.next().map_or("", |(_, line)| line);
+        // Read apart from the rest, which another version may have changed.
+        let mark: Value = serde_json::from_str(first).unwrap_or_default();
+        match mark["version"].as_u64().filter(|_| mark["format"] == FORMAT) {
+            Some(version) if version > u64::from(VERSION) => {
+                return Err(format!(
+                    "it is of version {version}, newer than {VERSION}: upgrade Jig"
+                ));
+            }
+            Some(1..) => {}
+            _ => return Err("it is not a recording".into()),
         }
+        let header =
+            Header::deserialize(mark).map_err(|error| format!("its header is damaged: {error}"))?;
         let (mut unused, mut messages, mut settings) =
             (VecDeque::new(), Vec::new(), Arc::default());
         for (number, line) in lines {

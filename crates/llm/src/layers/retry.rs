@@ -5,16 +5,17 @@ use async_trait::async_trait;
 
 use super::{Call, layer};
 use crate::{
-    Capabilities, Continuation, Error, ErrorKind, Model, Reply, Request, Scores, TextModel,
+    Capabilities, Continuation, ContinueRequest, Error, ErrorKind, Model, Reply, Request,
+    ScoreRequest, Scores, TextModel,
 };
 
 /// How often, and for how long, a call is tried again.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
 pub struct Backoff {
     retries: u32,
     first_wait: Duration,
-    patience: Duration,
+    max_wait: Duration,
 }
 
 impl Default for Backoff {
@@ -22,14 +23,14 @@ impl Default for Backoff {
         Self {
             retries: 3,
             first_wait: Duration::from_millis(500),
-            patience: Duration::from_secs(120),
+            max_wait: Duration::from_secs(120),
         }
     }
 }
 
 impl Backoff {
     /// Sets the most attempts after the first. The default is 3.
-    pub fn retries(self, retries: u32) -> Self {
+    pub fn max_retries(self, retries: u32) -> Self {
         Self { retries, ..self }
     }
 
@@ -41,8 +42,8 @@ impl Backoff {
 
     /// Sets the most that one call may wait in all. If a provider asks for more, the call fails at
     /// once. The default is two minutes.
-    pub fn patience(self, patience: Duration) -> Self {
-        Self { patience, ..self }
+    pub fn max_wait(self, max_wait: Duration) -> Self {
+        Self { max_wait, ..self }
     }
 
     /// Takes the next wait out of what is left, if that much is left.
@@ -50,7 +51,7 @@ impl Backoff {
         self.retries = self.retries.checked_sub(1)?;
         let half = self.first_wait / 2;
         let wait = asked.unwrap_or_else(|| half + half.mul_f64(fastrand::f64()));
-        self.patience = self.patience.checked_sub(wait)?;
+        self.max_wait = self.max_wait.checked_sub(wait)?;
         self.first_wait = self.first_wait.saturating_mul(2);
         Some(wait)
     }
@@ -131,25 +132,20 @@ impl<M: TextModel> TextModel for Retry<M> {
         self.model.name()
     }
 
-    async fn continue_text(
-        &self,
-        text: &str,
-        max_tokens: usize,
-        stop: &str,
-    ) -> Result<Continuation, Error> {
+    async fn continue_text(&self, request: &ContinueRequest) -> Result<Continuation, Error> {
         let mut left = self.backoff;
         loop {
-            let result = self.model.continue_text(text, max_tokens, stop).await;
+            let result = self.model.continue_text(request).await;
             if let Some(result) = self.settle(result, &mut left).await {
                 return result;
             }
         }
     }
 
-    async fn score(&self, text: &str, from: usize, alternatives: usize) -> Result<Scores, Error> {
+    async fn score(&self, request: &ScoreRequest) -> Result<Scores, Error> {
         let mut left = self.backoff;
         loop {
-            let result = self.model.score(text, from, alternatives).await;
+            let result = self.model.score(request).await;
             if let Some(result) = self.settle(result, &mut left).await {
                 return result;
             }

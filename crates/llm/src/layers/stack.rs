@@ -14,8 +14,8 @@ use crate::{Error, ErrorKind, Model};
 /// # async fn main() -> Result<(), Error> {
 /// let broke = Scripted::new().fail(Error::new(ErrorKind::Quota, "no credit"));
 /// let ledger = Ledger::default();
-/// let model =
-///     Stack::new().model(broke).model(Scripted::new().say("Paris")).ledger(&ledger).build()?;
+/// let stack = Stack::new().model(broke).model(Scripted::new().say("Paris"));
+/// let model = stack.ledger(ledger.clone()).build()?;
 ///
 /// let reply = model.complete(&Request::new([Message::user("Capital of France?")])).await?;
 /// assert_eq!(reply.message.text(), "Paris");
@@ -57,12 +57,12 @@ impl Stack {
     }
 
     /// Enters every attempt in `ledger`, and prices replies by it. Without one, nothing is metered.
-    pub fn ledger(self, ledger: &Ledger) -> Self {
-        Self { ledger: Some(ledger.clone()), ..self }
+    pub fn ledger(self, ledger: Ledger) -> Self {
+        Self { ledger: Some(ledger), ..self }
     }
 
     /// Sets the most calls at once on each key. By default there is no limit.
-    pub fn concurrency(self, calls: usize) -> Self {
+    pub fn max_concurrency(self, calls: usize) -> Self {
         Self { concurrency: Some(calls), ..self }
     }
 
@@ -99,11 +99,8 @@ impl Stack {
             }
             model
         }))?;
-        let mut recovery = Recovery::new(Retry::new(pool).backoff(self.backoff));
-        if self.keeps_empty && is_last {
-            recovery = recovery.keep_empty();
-        }
-        Ok(Box::new(if self.text_tools { recovery.text_tools() } else { recovery }))
+        let recovery = Recovery::new(Retry::new(pool).backoff(self.backoff));
+        Ok(Box::new(recovery.keep_empty(self.keeps_empty && is_last).text_tools(self.text_tools)))
     }
 }
 

@@ -26,7 +26,7 @@ impl Filter {
     pub(super) fn push(&mut self, delta: Delta<'_>, out: OnDelta<'_>) {
         match delta {
             Delta::Text(piece) => self.text(piece, false, out),
-            Delta::Reasoning(_) | Delta::Proposed { .. } => out(delta),
+            Delta::Reasoning(_) | Delta::Proposed(_) => out(delta),
             Delta::Restart => {
                 *self = Self::new(self.may_leak);
                 out(delta);

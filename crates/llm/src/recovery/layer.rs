@@ -34,22 +34,23 @@ impl<M: Model> Recovery<M> {
 
     /// Sets how often one call may be asked again.
     #[must_use]
-    pub fn reasks(self, reasks: u32) -> Self {
+    pub fn max_reasks(self, reasks: u32) -> Self {
         Self { reasks, ..self }
     }
 
-    /// Returns an empty answer as it is, with a warning. One whose cap was taken by reasoning is
-    /// still asked for again, and one that a filter withheld is still an error.
+    /// Sets whether an empty answer is returned as it is, with a warning. One whose cap was taken
+    /// by reasoning is still asked for again, and one that a filter withheld is still an error.
     #[must_use]
-    pub fn keep_empty(self) -> Self {
-        Self { keeps_empty: true, ..self }
+    pub fn keep_empty(self, keeps_empty: bool) -> Self {
+        Self { keeps_empty, ..self }
     }
 
-    /// Describes the tools in the prompt and writes calls and results as text, for a model or
-    /// server that ignores [`Request::tools`]. Callers still see ordinary tool calls.
+    /// Sets whether to describe the tools in the prompt and write calls and results as text even
+    /// though the model says that it takes tools, as for a server that ignores [`Request::tools`].
+    /// Callers still see ordinary tool calls.
     #[must_use]
-    pub fn text_tools(self) -> Self {
-        Self { uses_text_tools: true.into(), ..self }
+    pub fn text_tools(self, text_tools: bool) -> Self {
+        Self { uses_text_tools: (text_tools || !self.model.capabilities().tools).into(), ..self }
     }
 
     fn describe(&self) -> (&str, Capabilities) {
@@ -138,7 +139,7 @@ fn settle(mut reply: Reply, had_note: bool) -> Reply {
     // Anthropic ties reasoning to the messages before it, and the caller's do not hold the note.
     for part in reply.message.parts.iter_mut().filter(|_| had_note) {
         if let Part::Reasoning(reasoning) = part {
-            reasoning.opaque.take_if(|opaque| opaque.api == Api::Messages);
+            reasoning.opaque.take_if(|opaque| opaque.api == Some(Api::Messages));
         }
     }
     reply

@@ -62,7 +62,7 @@ pub(super) fn split(text: &str) -> (String, String) {
     Thoughts::default().push(text, true, &mut |delta| match delta {
         Delta::Reasoning(text) => reasoning.push_str(text),
         Delta::Text(text) => answer.push_str(text),
-        Delta::Restart | Delta::Proposed { .. } => {}
+        Delta::Restart | Delta::Proposed(_) => {}
     });
     (reasoning, answer)
 }

@@ -64,14 +64,14 @@ pub struct Answer<T> {
 impl<T: DeserializeOwned + JsonSchema> Typed<T> {
     /// Takes the schema from `T`, whose doc comments the model reads too.
     pub fn new() -> Result<Self, Error> {
-        Self::with_schema(&T::schema_name(), schemars::schema_for!(T).to_value())
+        Self::from_schema(&T::schema_name(), schemars::schema_for!(T).to_value())
     }
 }
 
 impl<T: DeserializeOwned> Typed<T> {
     /// Takes a JSON Schema that is known only at run time. `T` is then usually [`Value`].
     /// Fails if the schema is invalid, or refers to another document.
-    pub fn with_schema(name: &str, mut schema: Value) -> Result<Self, Error> {
+    pub fn from_schema(name: &str, mut schema: Value) -> Result<Self, Error> {
         let validator = jsonschema::validator_for(&schema).map_err(|error| {
             Error::new(
                 ErrorKind::Config,
@@ -89,20 +89,24 @@ impl<T: DeserializeOwned> Typed<T> {
 
     /// Sets how often the model is told what is wrong and asked again. The default is twice.
     #[must_use]
-    pub fn reasks(self, reasks: u32) -> Self {
+    pub fn max_reasks(self, reasks: u32) -> Self {
         Self { reasks, ..self }
     }
 
     /// Asks `model`, which may not call tools meanwhile. If no answer fits, the error is a
     /// [`BadReply`](ErrorKind::BadReply) that holds the last one and the usage of all.
-    pub async fn ask(&self, model: &impl Model, request: &Request) -> Result<Answer<T>, Error> {
+    pub async fn ask(
+        &self,
+        model: &(impl Model + ?Sized),
+        request: &Request,
+    ) -> Result<Answer<T>, Error> {
         self.answer(model, request, Call::new(None)).await
     }
 
     /// As [`ask`](Self::ask), handing over the text as it arrives.
     pub async fn stream(
         &self,
-        model: &impl Model,
+        model: &(impl Model + ?Sized),
         request: &Request,
         on_delta: OnDelta<'_>,
     ) -> Result<Answer<T>, Error> {
@@ -111,7 +115,7 @@ impl<T: DeserializeOwned> Typed<T> {
 
     async fn answer(
         &self,
-        model: &impl Model,
+        model: &(impl Model + ?Sized),
         request: &Request,
         mut call: Call<'_>,
     ) -> Result<Answer<T>, Error> {

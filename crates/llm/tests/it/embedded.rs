@@ -1,7 +1,8 @@
 use std::sync::{Arc, Mutex};
 
 use jig_llm::{
-    Delta, Embedded, ErrorKind, Finish, Loading, Message, Model, Request, TextModel, ToolSpec,
+    ContinueRequest, Delta, Embedded, ErrorKind, Finish, Loading, Message, Model, Request,
+    ScoreRequest, TextModel, ToolSpec,
 };
 use tempfile::TempDir;
 
@@ -37,7 +38,7 @@ async fn scores_match_a_plain_forward_pass_with_and_without_the_cache() {
     let model = folders.model();
     let forked = format!("{}but it ends otherwise", &TEXT[..70]);
     for (text, from, cached) in [(TEXT, 1, 0), (&forked, 68, 67), (TEXT, 75, 70), (TEXT, 3, 2)] {
-        let scores = model.score(text, from, 0).await.unwrap();
+        let scores = model.score(&ScoreRequest::new(text, from)).await.unwrap();
         assert_eq!((scores.usage.cached, scores.tokens.len()), (cached, text.len() - from));
         for (token, expected) in scores.tokens.iter().zip(&tiny_llama::logprobs(text)[from - 1..]) {
             assert!((token.logprob - expected).abs() < 2e-3, "{token:?} against {expected}");
@@ -50,15 +51,19 @@ async fn scores_match_a_plain_forward_pass_with_and_without_the_cache() {
 async fn a_continuation_takes_the_likeliest_tokens_and_obeys_its_stop() {
     let folders = Folders::new();
     let model = folders.model();
-    let next = model.continue_text(TEXT, 6, "").await.unwrap();
-    let scores = model.score(&format!("{TEXT}{}", next.text), TEXT.len(), 2).await.unwrap();
+    let next = model.continue_text(&ContinueRequest::new(TEXT, 6)).await.unwrap();
+    let scores = model
+        .score(&ScoreRequest::new(format!("{TEXT}{}", next.text), TEXT.len()).with_alternatives(2))
+        .await
+        .unwrap();
     let likeliest: String =
         scores.tokens.iter().map(|token| token.alternatives[0].0.as_str()).collect();
     assert_eq!((likeliest.len(), &likeliest), (6, &next.text));
     assert!((scores.logprob() - next.logprob).abs() < 1e-2);
 
     let stop = &next.text[4..];
-    let stopped = model.continue_text(TEXT, 6, stop).await.unwrap();
+    let stopped =
+        model.continue_text(&ContinueRequest::new(TEXT, 6).with_stop(stop)).await.unwrap();
     assert_eq!(stopped.text, next.text[..next.text.find(stop).unwrap()]);
 }
 
@@ -75,17 +80,29 @@ async fn chat_streams_through_the_template_and_messages_cannot_end_a_turn() {
     // "uhi<end>" letter by letter, the real end token, and "a".
     assert_eq!((reply.usage.input, reply.usage.output, reply.finish), (10, 3, Finish::Length));
     assert_eq!((streamed.len(), streamed), (3, reply.message.text()));
-    assert_eq!(model.score("a<end>", 0, 0).await.unwrap().usage.input, 6);
+    assert_eq!(model.score(&ScoreRequest::new("a<end>", 0)).await.unwrap().usage.input, 6);
 
     request.tools.push(ToolSpec::new("t", "", serde_json::json!({})));
     assert!(model.complete(&request).await.unwrap_err().to_string().contains("cannot call tools"));
 }
 
 #[tokio::test]
+async fn weights_that_another_version_quantised_are_made_again() {
+    let folders = Folders::new();
+    folders.model().load().await.unwrap();
+    let home = std::fs::read_dir(folders.cache.path()).unwrap().next().unwrap().unwrap().path();
+    std::fs::remove_file(home.join("weights-1.gguf")).unwrap();
+    std::fs::write(home.join("weights-2.gguf"), "another layout").unwrap();
+    folders.model().load().await.unwrap();
+    assert!(home.join("weights-1.gguf").exists());
+}
+
+#[tokio::test]
 async fn text_beyond_the_context_is_refused() {
     let folders = Folders::new();
     for size in [200, 10_000_000] {
-        let error = folders.model().score(&"x".repeat(size), 0, 0).await.unwrap_err();
+        let error =
+            folders.model().score(&ScoreRequest::new("x".repeat(size), 0)).await.unwrap_err();
         assert_eq!(error.kind(), ErrorKind::ContextOverflow);
     }
 }
@@ -140,11 +157,15 @@ async fn a_download_states_its_size_resumes_and_happens_once() {
         builder.on_loading(move |loading| seen.lock().unwrap().push(loading)).build().unwrap()
     };
 
-    let logprob = model("me/tiny").score("abc", 2, 0).await.unwrap().logprob();
+    let logprob = model("me/tiny").score(&ScoreRequest::new("abc", 2)).await.unwrap().logprob();
     assert!((logprob - tiny_llama::logprobs("abc")[1]).abs() < 1e-3);
     let events = std::mem::take(&mut *seen.lock().unwrap());
-    assert_eq!(events[0], Loading::WillDownload { bytes: size });
-    assert!(events.contains(&Loading::Downloading { done: size, total: size }));
+    assert!(matches!(events[0], Loading::WillDownload { bytes, .. } if bytes == size));
+    let is_whole = |it: &Loading| match *it {
+        Loading::Downloading { done, total, .. } => (done, total) == (size, size),
+        _ => false,
+    };
+    assert!(events.iter().any(is_whole));
     let requests = hub.received();
     assert!(requests.last().unwrap().0.contains("range: bytes=1000-"));
 

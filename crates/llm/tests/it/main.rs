@@ -3,10 +3,12 @@
 
 #[cfg(feature = "embedded")]
 mod embedded;
+mod extending;
 mod layers;
 mod recovery;
 #[cfg(any(feature = "http", feature = "embedded"))]
 mod server;
+mod stored;
 #[cfg(feature = "embedded")]
 mod tiny_llama;
 #[cfg(feature = "typed")]

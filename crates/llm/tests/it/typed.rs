@@ -55,7 +55,7 @@ async fn a_reask_names_the_fault_and_extends_the_conversation() {
 async fn reasks_are_bounded() {
     let model = Scripted::new().say("1").say("2").say(r#"{"stars": 4}"#);
     let error =
-        Typed::<Review>::new().unwrap().reasks(1).ask(&model, &request()).await.unwrap_err();
+        Typed::<Review>::new().unwrap().max_reasks(1).ask(&model, &request()).await.unwrap_err();
     assert_eq!((error.kind(), error.partial().unwrap().text()), (ErrorKind::BadReply, "2".into()));
 }
 
@@ -76,6 +76,6 @@ async fn a_schema_mode_that_refuses_the_schema_is_done_without() {
 #[test]
 fn an_invalid_schema_is_refused_at_once() {
     for schema in [json!({"type": "integre"}), json!({"$ref": "other.json"}), json!(7)] {
-        assert_eq!(Typed::<Value>::with_schema("x", schema).unwrap_err().kind(), ErrorKind::Config);
+        assert_eq!(Typed::<Value>::from_schema("x", schema).unwrap_err().kind(), ErrorKind::Config);
     }
 }

@@ -113,8 +113,9 @@ struct Arranger<'a> {
 
 impl<'a> Arranger<'a> {
     fn own(&self, opaque: Option<&'a Opaque>) -> Option<&'a Value> {
-        let is_own =
-            |it: &&Opaque| it.model == self.endpoint.name && it.api == self.endpoint.profile.api;
+        let is_own = |it: &&Opaque| {
+            it.model == self.endpoint.name && it.api == Some(self.endpoint.profile.api)
+        };
         opaque.filter(is_own).filter(|_| self.echoes).map(|opaque| &opaque.data)
     }
 

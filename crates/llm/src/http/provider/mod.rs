@@ -13,7 +13,7 @@ use self::quirks::{Overlay, Quirks};
 use self::rule::Rule;
 use super::address;
 use super::secret::Secret;
-use crate::Api;
+use crate::{Api, Error, ErrorKind};
 
 /// A test checks that it parses.
 static TABLE: LazyLock<Table> =
@@ -27,22 +27,23 @@ struct Table {
 
 /// Where a service listens, what it speaks, and how it departs from that protocol.
 ///
-/// Read one from configuration in any format, and hand it to
+/// [Parse](Self::parse) one from TOML, or deserialise it from any format and
+/// [name](Self::with_name) it, and hand it to
 /// [`HttpModelBuilder::provider`](crate::HttpModelBuilder::provider):
 ///
 /// ```
 /// use jig_llm::{HttpModel, Model, Provider};
 ///
-/// let provider: Provider = serde_json::from_str(r#"{
-///     "base_url": "https://models.example/v1",
-///     "default_model": "coder",
-///     "context_tokens": 65536,
-///     "quirks": {"cap_field": "max_completion_tokens"}
-/// }"#)?;
-/// let model = HttpModel::builder("acme").provider(provider.with_name("acme")).build()?;
+/// let provider = Provider::parse("acme", r#"
+///     base_url = "https://models.example/v1"
+///     default_model = "coder"
+///     context_tokens = 65536
+///     quirks = { cap_field = "max_completion_tokens" }
+/// "#)?;
+/// let model = HttpModel::builder("acme").provider(provider).build()?;
 /// assert_eq!(model.name(), "acme/coder");
 /// assert_eq!(model.capabilities().context_tokens, Some(65536));
-/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// # Ok::<(), jig_llm::Error>(())
 /// ```
 #[derive(Clone, PartialEq, Deserialize)]
 #[serde(from = "Written")]
@@ -103,6 +104,21 @@ impl Provider {
     /// The built-in provider called `name`, such as `openrouter`.
     pub fn named(name: &str) -> Option<&'static Self> {
         Self::all().iter().find(|provider| provider.name == name)
+    }
+
+    /// Reads the provider [called](Self::with_name) `name` from TOML.
+    pub fn parse(name: impl Into<String>, toml: &str) -> Result<Self, Error> {
+        let name = name.into();
+        match toml::from_str::<Self>(toml) {
+            Ok(provider) => Ok(provider.with_name(name)),
+            Err(error) => {
+                // The parser's own report quotes whole lines, which can hold credentials.
+                let before = toml.bytes().take(error.span().map_or(0, |span| span.start));
+                let line = before.filter(|&byte| byte == b'\n').count() + 1;
+                let message = format!("the provider `{name}`, line {line}: {}", error.message());
+                Err(Error::new(ErrorKind::Config, message))
+            }
+        }
     }
 
     /// Names it. Under a built-in provider's name, it keeps whatever it does not itself set.

@@ -1,4 +1,4 @@
-//! How an endpoint departs from its protocol. `docs/providers.md` describes each setting.
+//! How an endpoint departs from its protocol. The manual describes each setting.
 
 use serde::Deserialize;
 use serde_json::{Map, Value};

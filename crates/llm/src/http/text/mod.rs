@@ -11,7 +11,9 @@ use super::exchange::Exchange;
 use super::provider::quirks::Scoring;
 use super::{HttpModel, span};
 use crate::decode::fault::Fault;
-use crate::{Continuation, Error, ErrorKind, Scores, TextModel, Usage};
+use crate::{
+    Continuation, ContinueRequest, Error, ErrorKind, ScoreRequest, Scores, TextModel, Usage,
+};
 
 const OPERATION: &str = "text_completion";
 
@@ -22,12 +24,8 @@ impl TextModel for HttpModel {
         &self.endpoint.name
     }
 
-    async fn continue_text(
-        &self,
-        text: &str,
-        max_tokens: usize,
-        stop: &str,
-    ) -> Result<Continuation, Error> {
+    async fn continue_text(&self, request: &ContinueRequest) -> Result<Continuation, Error> {
+        let &ContinueRequest { ref text, max_tokens, ref stop } = request;
         let (span, mut exchange) =
             (span::open(&self.endpoint, OPERATION), Exchange::start(self, false));
         let outcome =
@@ -37,7 +35,8 @@ impl TextModel for HttpModel {
         outcome
     }
 
-    async fn score(&self, text: &str, from: usize, alternatives: usize) -> Result<Scores, Error> {
+    async fn score(&self, request: &ScoreRequest) -> Result<Scores, Error> {
+        let &ScoreRequest { ref text, from, alternatives } = request;
         if from >= text.len() {
             return Ok(Scores::default());
         }

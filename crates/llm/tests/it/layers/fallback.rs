@@ -39,7 +39,7 @@ async fn a_stack_retries_and_recovers_before_it_falls_back() {
         .fail(broken_after("<thi"))
         .fail(broken_after("Lyo"));
     let stack = Stack::new().model(first.clone()).model(saying("<think>So</think>Paris", 1));
-    let model = stack.backoff(Backoff::default().retries(1)).build().unwrap();
+    let model = stack.backoff(Backoff::default().max_retries(1)).build().unwrap();
     assert_eq!(watch(&model, &Request::default()).await.1, "(Hm)↺Lyo↺(So)Paris");
     let [plain, changed, retried] = first.requests().try_into().unwrap();
     assert!(plain != changed && changed == retried);

@@ -106,10 +106,10 @@ async fn every_call_completes_once_and_every_attempt_is_in_the_ledger() {
 
     let (ledger, backoff) =
         (Ledger::default(), Backoff::default().first_wait(Duration::from_millis(1)));
-    let mut stack = Stack::new().ledger(&ledger).backoff(backoff);
+    let mut stack = Stack::new().ledger(ledger.clone()).backoff(backoff);
     for name in ["custom/first", "custom/second", "custom/third"] {
         let model = HttpModel::builder(name).base_url(&url).idle_timeout(IDLE).build().unwrap();
-        stack = stack.pool(["key-one", "key-two"].map(|key| model.with_api_key(key)));
+        stack = stack.pool(["key-one", "key-two"].map(|key| model.for_api_key(key)));
     }
     let model = stack.build().unwrap();
 

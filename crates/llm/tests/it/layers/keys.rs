@@ -1,7 +1,7 @@
 use std::time::Duration;
 
-use jig_llm::layers::KeyPool;
-use jig_llm::{Error, ErrorKind::*, Model, Retry, Scripted};
+use jig_llm::layers::{KeyPool, Retry};
+use jig_llm::{Error, ErrorKind::*, Model, Scripted};
 use tokio::time::{Instant, advance};
 
 use super::{ask, error, saying};

@@ -41,7 +41,7 @@ async fn failed_and_discarded_attempts_are_billed() {
         .reply(Reply::new(Message::assistant(""), usage))
         .reply(Reply::new(Message::assistant("ok"), usage));
     let ledger = ledger();
-    let model = Stack::new().model(script).ledger(&ledger).build().unwrap();
+    let model = Stack::new().model(script).ledger(ledger.clone()).build().unwrap();
     assert_eq!(model.complete(&Request::default()).await.unwrap().usage.cost, Some(15.0));
     let total = ledger.total();
     assert_eq!((total.uncached(), total.cached, total.output), (6_000_000, 6_000_000, 3_000_000));

@@ -24,7 +24,7 @@ async fn recording() -> NamedTempFile {
 async fn each_recorded_call_answers_its_own_request_once() {
     let file = recording().await;
     assert_eq!(fs::read_to_string(&file).unwrap().matches("opening").count(), 1);
-    let replay = Replay::open(&file).unwrap();
+    let replay = Replay::load(&file).unwrap();
     assert_eq!(watch(&replay, &conversation(&["opening", "c"])).await.1, "three");
     assert_eq!(
         replay.complete(&conversation(&["opening", "b"])).await,
@@ -37,7 +37,7 @@ async fn each_recorded_call_answers_its_own_request_once() {
 
 #[tokio::test]
 async fn a_lenient_replay_goes_in_order_and_warns() {
-    let replay = Replay::open(recording().await).unwrap().lenient();
+    let replay = Replay::load(recording().await).unwrap().lenient(true);
     let reply = replay.complete(&conversation(&["other"])).await.unwrap();
     assert_eq!(reply.message.text(), "one");
     assert_eq!(reply.warnings, ["the request is not as recorded: message 1 differs"]);
@@ -51,7 +51,7 @@ async fn version_one_stays_readable() {
         r#"{"shared":0,"messages":[{"role":"user","parts":[{"text":"Hi"}]}],"settings":{},"reply":{"message":{"role":"assistant","parts":[{"text":"Hello"}]},"finish":"stop","usage":{"input":1,"cached":0,"output":1}}}"#,
     ];
     fs::write(&file, format!("\u{feff}{}", lines.join("\r\n"))).unwrap();
-    assert_eq!(watch(&Replay::open(&file).unwrap(), &conversation(&["Hi"])).await.1, "Hello");
+    assert_eq!(watch(&Replay::load(&file).unwrap(), &conversation(&["Hi"])).await.1, "Hello");
 }
 
 #[tokio::test]
@@ -60,11 +60,13 @@ async fn a_damaged_recording_is_refused_unless_only_its_end_is_lost() {
     let whole = fs::read_to_string(&file).unwrap();
     let open = |text: &str| {
         fs::write(&file, text).unwrap();
-        Replay::open(&file).map(|it| it.remaining()).map_err(|it| it.to_string())
+        Replay::load(&file).map(|it| it.remaining()).map_err(|it| it.to_string())
     };
     assert_eq!(open(&whole[..whole.len() - 9]), Ok(2));
     let cases = [
         (whole.replace("\"version\":1", "\"version\":2"), "version 2"),
+        (r#"{"format":"jig-recording","version":9,"model":{}}"#.to_owned(), "upgrade Jig"),
+        (whole.replace("\"tools\":true", "\"tools\":3"), "header is damaged"),
         (whole.replace("\"shared\":1", "\"shared\":7"), "line 3 builds on"),
         (whole.replace("\"reply\"", "reply"), "line 2 is damaged"),
         (String::new(), "not a recording"),

@@ -1,8 +1,8 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use jig_llm::layers::Backoff;
-use jig_llm::{ErrorKind::*, Request, Retry, Scripted};
+use jig_llm::layers::{Backoff, Retry};
+use jig_llm::{ErrorKind::*, Request, Scripted};
 use tokio::time::Instant;
 
 use super::{ask, broken_after, error, watch};
@@ -38,7 +38,7 @@ async fn retries_are_bounded_and_only_for_transient_errors() {
     ];
     for (error, attempts) in cases {
         let script = (0..3).fold(Scripted::new(), |it, _| it.fail(error.clone())).say("late");
-        let model = Retry::new(script.clone()).backoff(Backoff::default().retries(2));
+        let model = Retry::new(script.clone()).backoff(Backoff::default().max_retries(2));
         assert_eq!((ask(&model).await, script.requests().len()), (Err(error.kind()), attempts));
     }
 }

@@ -75,7 +75,7 @@ fn mended(request: &Request, reply: Reply) -> Reply {
             Delta::Reasoning(piece) => thought.push_str(piece),
             other => panic!("{other:?}"),
         };
-        let model = Recovery::new(Chopped(reply.clone(), size)).reasks(0);
+        let model = Recovery::new(Chopped(reply.clone(), size)).max_reasks(0);
         let message = match model.stream(request, &mut read).now_or_never().unwrap() {
             Ok(reply) => reply.message,
             Err(error) => error.partial().unwrap().clone(),

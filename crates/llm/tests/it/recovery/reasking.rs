@@ -41,7 +41,7 @@ async fn an_answer_left_in_the_reasoning_is_an_error_that_shows_it() {
     let mut reply = said("", Finish::Stop);
     reply.message.parts = vec![Part::Reasoning(Reasoning::new("It is 4."))];
     let script = Scripted::new().reply(reply.clone()).reply(reply.clone()).say("late");
-    let error = Recovery::new(script).reasks(1).complete(&request()).await.unwrap_err();
+    let error = Recovery::new(script).max_reasks(1).complete(&request()).await.unwrap_err();
     assert_eq!((error.kind(), error.usage()), (ErrorKind::EmptyReply, Some(reply.usage)));
     assert_eq!(reasoning(error.partial().unwrap()), "It is 4.");
 }
@@ -59,7 +59,7 @@ async fn an_empty_answer_can_be_kept_unless_reasoning_or_a_filter_took_it() {
         (said("", Finish::Filtered), Err(ErrorKind::Refused)),
     ];
     for (reply, expected) in cases {
-        let model = Recovery::new(Scripted::new().reply(reply)).keep_empty().reasks(0);
+        let model = Recovery::new(Scripted::new().reply(reply)).keep_empty(true).max_reasks(0);
         let result = model.complete(&request()).await.map_err(|error| error.kind());
         assert_eq!(result.map(|it| (it.finish, it.warnings.len())), expected);
     }
@@ -91,7 +91,7 @@ async fn a_finish_that_promises_calls_is_recovered_from_the_text_or_asked_again(
         script.requests()[1].messages[0].text().starts_with("Go on.\n\nYour last reply held no")
     );
 
-    let model = Recovery::new(Scripted::new().reply(swallowed)).reasks(0);
+    let model = Recovery::new(Scripted::new().reply(swallowed)).max_reasks(0);
     assert_eq!(model.complete(&request()).await.unwrap().finish, Finish::Stop);
 }
 

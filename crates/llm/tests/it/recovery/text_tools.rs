@@ -6,7 +6,7 @@ use super::{READ, calls, read_call, request};
 #[tokio::test]
 async fn a_conversation_in_text_only_grows() {
     let script = Scripted::new().say(format!("Reading.\n{READ}")).say("Done.");
-    let (model, mut request) = (Recovery::new(script.clone()).text_tools(), request());
+    let (model, mut request) = (Recovery::new(script.clone()).text_tools(true), request());
     request.messages.insert(0, Message::system("Be brief."));
     let reply = model.complete(&request).await.unwrap();
     assert_eq!(calls(&reply), [read_call()]);

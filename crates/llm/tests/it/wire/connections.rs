@@ -76,7 +76,7 @@ async fn keep_alives_do_not_keep_a_dead_stream_open() {
         (Api::Chat, "data: {\"choices\": [{\"delta\": {\"content\": \"\"}}]}\n\n"),
         (Api::Messages, "event: ping\ndata: {\"type\": \"ping\"}\n\n"),
     ] {
-        let builder = custom().api(api).progress_timeout(SHORT).total_timeout(PAUSE * 200);
+        let builder = custom().api(api).progress_timeout(SHORT).timeout(PAUSE * 200);
         check_late(
             ask(builder, [vec![HEAD], vec![alive; 500]].concat()).await,
             "no more of the reply for 100ms",
@@ -86,7 +86,7 @@ async fn keep_alives_do_not_keep_a_dead_stream_open() {
 
 #[tokio::test]
 async fn a_reply_that_keeps_coming_meets_the_total_deadline() {
-    let builder = custom().progress_timeout(PAUSE * 50).total_timeout(PAUSE * 75);
+    let builder = custom().progress_timeout(PAUSE * 50).timeout(PAUSE * 75);
     check_late(
         ask(builder, [vec![HEAD], vec![WORD; 500]].concat()).await,
         "did not finish within 1.5s",
@@ -101,7 +101,7 @@ async fn a_stall_after_the_stop_reason_leaves_the_reply_complete() {
 
 #[tokio::test]
 async fn a_deadline_may_be_endless() {
-    let builder = custom().idle_timeout(Duration::MAX).total_timeout(Duration::MAX);
+    let builder = custom().idle_timeout(Duration::MAX).timeout(Duration::MAX);
     assert_eq!(
         ask(builder, vec![HEAD, WORD, END, "data: [DONE]\n\n"]).await.unwrap().message.text(),
         "a"

@@ -64,7 +64,7 @@ async fn statuses_and_wording_decide_the_kind() {
 async fn words_that_an_error_quotes_do_not_decide_its_kind() {
     let body = json!({"detail": [{"msg": "Field required", "input": "Add a rate limit per day"}]});
     let (model, _server) = serve("custom/m", "422 No", body).await;
-    let error = model.with_api_key("sk-no-key-required").complete(&question()).await.unwrap_err();
+    let error = model.for_api_key("sk-no-key-required").complete(&question()).await.unwrap_err();
     assert_eq!(error.kind(), BadRequest);
     assert!(error.to_string().ends_with(r#"{"detail":[{"msg":"Field required"}]}"#), "{error}");
 }

@@ -43,13 +43,7 @@ async fn each_protocol_has_its_own_path_and_key_header() {
         let server = Server::start(|_| response("400 No", "")).await;
         let model =
             HttpModel::builder(name).base_url(format!("{}{base}", server.url)).api_key("first");
-        model
-            .build()
-            .unwrap()
-            .with_api_key(KEY)
-            .stream(&question(), &mut |_| {})
-            .await
-            .unwrap_err();
+        model.build().unwrap().for_api_key(KEY).stream(&question(), &mut |_| {}).await.unwrap_err();
         let (head, _) = &server.received()[0];
         assert!(
             head.starts_with(&format!("post {path} ")) && head.contains(&format!("{header}{KEY}")),
@@ -152,4 +146,16 @@ async fn models_are_listed() {
     }
     let error = serve("groq", "401 No", "").await.0.list_models().await.unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Auth);
+}
+
+#[test]
+fn a_parsed_provider_builds_on_its_namesake_and_a_mistake_quotes_no_line() {
+    let text = "\u{feff}# Ours\r\ndefault_model = 'coder'\r\n";
+    let provider = Provider::parse("groq", text).unwrap();
+    assert_eq!(provider.default_model(), Some("coder"));
+    assert_eq!(provider.base_url(), Provider::named("groq").unwrap().base_url());
+
+    let error = Provider::parse("acme", "api = 'chat'\nheaders = { x-key = 'sk-1' \"").unwrap_err();
+    assert!(error.message().starts_with("the provider `acme`, line 2: "), "{error}");
+    assert!(!format!("{error:?}").contains("sk-1"));
 }

@@ -1,8 +1,8 @@
 //! Against llama.cpp's server and the LiteLLM proxy, which `scripts/real-servers` starts.
 
 use jig_llm::{
-    Api, Delta, ErrorKind, Finish, HttpModel, Message, Model, OutputSchema, Part, Reply, Request,
-    Role, TextModel, ToolCall, ToolChoice, ToolSpec,
+    Api, ContinueRequest, Delta, ErrorKind, Finish, HttpModel, Message, Model, OutputSchema, Part,
+    Reply, Request, Role, ScoreRequest, TextModel, ToolCall, ToolChoice, ToolSpec,
 };
 use serde_json::{Value, json};
 
@@ -101,8 +101,7 @@ async fn errors_are_classified() {
         assert_eq!(error.kind(), ErrorKind::ContextOverflow, "{api}: {error}");
     }
     for api in [Api::Chat, Api::Responses, Api::Messages] {
-        let error =
-            model(api).with_api_key("wrong").complete(&request("Hi", 16)).await.unwrap_err();
+        let error = model(api).for_api_key("wrong").complete(&request("Hi", 16)).await.unwrap_err();
         assert_eq!(error.kind(), ErrorKind::Auth, "{api}: {error}");
     }
     assert_eq!(model(Api::Chat).list_models().await.unwrap(), ["small"]);
@@ -112,14 +111,17 @@ async fn errors_are_classified() {
 #[ignore = "needs the servers"]
 async fn raw_text_is_continued_and_scored() {
     let (model, start) = (model(Api::Chat), "def add(a, b):\n    return ");
-    let rest = model.continue_text(start, 8, "\n").await.unwrap();
+    let rest = model.continue_text(&ContinueRequest::new(start, 8).with_stop("\n")).await.unwrap();
     assert_eq!(rest.text, "a + b");
-    let right = model.score(&format!("{start}a + b"), start.len(), 5).await.unwrap();
+    let right = model
+        .score(&ScoreRequest::new(format!("{start}a + b"), start.len()).with_alternatives(5))
+        .await
+        .unwrap();
     assert!((right.logprob() - rest.logprob).abs() < 0.2, "{right:?} {rest:?}");
     assert_eq!(right.tokens[1].alternatives[0], (" +".to_owned(), right.tokens[1].logprob));
 
     let text = format!("{start}a 🦀 b");
-    let wrong = model.score(&text, start.len(), 0).await.unwrap();
+    let wrong = model.score(&ScoreRequest::new(&text, start.len())).await.unwrap();
     assert!(wrong.logprob() < right.logprob() - 10.0, "{wrong:?}");
     assert!(wrong.tokens.windows(2).all(|pair| pair[0].bytes.end == pair[1].bytes.start));
     assert_eq!(

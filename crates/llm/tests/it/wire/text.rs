@@ -1,4 +1,4 @@
-use jig_llm::{ErrorKind, HttpModel, Scores, TextModel};
+use jig_llm::{ContinueRequest, ErrorKind, HttpModel, ScoreRequest, Scores, TextModel};
 use serde_json::{Value, json};
 
 use super::connect;
@@ -38,7 +38,7 @@ async fn an_echoed_prompt_is_scored_by_bytes_within_the_servers_limit() {
     let limit =
         json!({"error": {"message": "Requested prompt logprobs of 100, but the most is 20"}});
     let (model, server) = serve("vllm/m", vec![limit, answer]).await;
-    let scores = model.score("a =é a", 2, 100).await.unwrap();
+    let scores = model.score(&ScoreRequest::new("a =é a", 2).with_alternatives(100)).await.unwrap();
     assert_eq!(
         outline(&scores),
         [r#"1..3 -2 [(" +", -0.5), (" =", -2.0)]"#, "3..4 -3 []", "4..5 -4 []", "5..7 -5 []"]
@@ -60,7 +60,7 @@ async fn a_server_that_ignores_echo_is_made_to_write_each_token() {
         vec![ignored, json!({"tokens": tokens}), step.clone(), step.clone(), step],
     )
     .await;
-    let scores = model.score("aé!", 0, 1).await.unwrap();
+    let scores = model.score(&ScoreRequest::new("aé!", 0).with_alternatives(1)).await.unwrap();
     assert_eq!(
         outline(&scores),
         ["1..2 -2", "2..3 -7", "3..4 -20"].map(|it| format!(r#"{it} [("b", -1.0)]"#))
@@ -74,9 +74,17 @@ async fn a_server_that_ignores_echo_is_made_to_write_each_token() {
 async fn a_trailing_space_is_left_for_the_model_to_write() {
     let answer = |text: &str| json!({"choices": [{"text": text, "logprobs": {"token_logprobs": [-1, -0.5]}}]});
     let (model, server) = serve("vllm/m", vec![answer(" x\ny"), answer("(x)"), answer("1")]).await;
-    let first = model.continue_text("return ", 8, "\n").await.unwrap();
+    let first =
+        model.continue_text(&ContinueRequest::new("return ", 8).with_stop("\n")).await.unwrap();
     assert_eq!((&*first.text, first.logprob), ("x", -1.5));
-    assert_eq!(model.continue_text("return ", 8, "\n").await.unwrap().text, "1");
+    assert_eq!(
+        model
+            .continue_text(&ContinueRequest::new("return ", 8).with_stop("\n"))
+            .await
+            .unwrap()
+            .text,
+        "1"
+    );
     assert_eq!(
         bodies(&server).iter().map(|body| &body["prompt"]).collect::<Vec<_>>(),
         ["return", "return", "return "]
@@ -89,8 +97,8 @@ async fn a_server_with_no_log_probabilities_is_named() {
     let (model, _server) =
         serve("ollama/m", vec![plain.clone(), plain, json!({"error": "no such page"})]).await;
     for error in [
-        model.continue_text("a", 1, "").await.unwrap_err(),
-        model.score("a b", 0, 0).await.unwrap_err(),
+        model.continue_text(&ContinueRequest::new("a", 1)).await.unwrap_err(),
+        model.score(&ScoreRequest::new("a b", 0)).await.unwrap_err(),
     ] {
         assert_eq!(error.kind(), ErrorKind::Config);
         assert!(error.to_string().contains("gives no log-probabilities"), "{error}");
