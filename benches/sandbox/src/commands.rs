@@ -15,9 +15,9 @@ pub fn measure(project: &Path) -> Result<()> {
 }
 
 fn measure_with(project: &Path, has_overlay: bool) -> Result<()> {
-    let scratch = Scratch::create(project, &beside(project, "scratch"))?;
+    let scratch = Scratch::create_in(project, beside(project, "scratch"))?;
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let sandboxes: Vec<_> = Backend::ALL.into_iter().flat_map(Confined::with_backend).collect();
+    let sandboxes: Vec<_> = Backend::ALL.iter().copied().flat_map(Confined::with_backend).collect();
 
     // The usual recipe, which hides no credentials and filters no system calls.
     let mut bwrap = process::Command::new("bwrap");
@@ -25,7 +25,7 @@ fn measure_with(project: &Path, has_overlay: bool) -> Result<()> {
         "--unshare-all --die-with-parent --ro-bind / / --dev /dev --proc /proc --tmpfs /tmp"
             .split(' '),
     );
-    bwrap.arg("--bind").args(scratch.roots());
+    bwrap.arg("--bind").args([scratch.root().path(), scratch.origin()]);
     if has_overlay {
         let packages = project.join("node_modules");
         bwrap.arg("--overlay-src").arg(&packages).arg("--tmp-overlay").arg(&packages);

@@ -49,14 +49,14 @@ pub fn measure(project: &Path) -> Result<()> {
                 .arg(copy.with_extension(round.to_string())))
         })?;
         run(&mut Command::new("sync"))?;
-        kept.push(create.add(|| Scratch::create(project, &parent))?);
+        kept.push(create.add(|| Scratch::create_in(project, &parent))?);
     }
     let scratch = &kept[0];
     println!("{} files", scratch.root().files().len());
     report("make the scratch tree", create.median(), "cp -r", cp.median());
 
     for round in 0..EDITS {
-        for root in scratch.roots() {
+        for root in [scratch.root().path(), scratch.origin()] {
             fs::write(root.join("edited.txt"), format!("edit {round}\n"))?;
         }
         status.add(|| git(&["status", "--porcelain"]))?;

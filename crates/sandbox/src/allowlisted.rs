@@ -12,12 +12,34 @@ use crate::{
 };
 
 /// Decides on the commands that the allowlist does not cover, usually by asking the user.
+/// A closure from the line to a `bool` is one.
 #[async_trait]
 pub trait Approver: Send + Sync {
     /// Whether `line` may run once, as a shell would read it, with all of the user's rights.
     ///
     /// A model may have written the line, so escape its control characters before showing it.
     async fn approve(&self, line: &str) -> bool;
+}
+
+#[async_trait]
+impl<F: Fn(&str) -> bool + Send + Sync> Approver for F {
+    async fn approve(&self, line: &str) -> bool {
+        self(line)
+    }
+}
+
+#[async_trait]
+impl<A: Approver + ?Sized> Approver for Arc<A> {
+    async fn approve(&self, line: &str) -> bool {
+        (**self).approve(line).await
+    }
+}
+
+#[async_trait]
+impl Approver for Box<dyn Approver> {
+    async fn approve(&self, line: &str) -> bool {
+        (**self).approve(line).await
+    }
 }
 
 /// Runs commands unconfined, but only those that are allowed or approved.
@@ -52,7 +74,7 @@ impl Allowlisted {
 
     /// The command to run in place of `command`, if any may be.
     async fn admit(&self, command: &Command) -> Result<Command, Error> {
-        let is_bare_line = command.get_args().len() == 2;
+        let is_bare_line = command.args().len() == 2;
         let (line, is_shell) = match &command.author {
             Author::User => return Ok(command.clone()),
             Author::Adapted(line) => (line.clone(), false),
@@ -130,19 +152,19 @@ fn assignment(word: &str) -> Option<(&str, &str)> {
 fn spelled_out(command: &Command) -> String {
     let quoted = |word: &std::ffi::OsStr| shell_words::quote(&word.to_string_lossy()).into_owned();
     let variables =
-        command.get_envs().map(|(name, value)| format!("{}={}", quoted(name), quoted(value)));
-    let arguments = command.get_args().iter().map(|argument| quoted(argument));
-    variables.chain([quoted(command.get_program())]).chain(arguments).collect::<Vec<_>>().join(" ")
+        command.envs().map(|(name, value)| format!("{}={}", quoted(name), quoted(value)));
+    let arguments = command.args().iter().map(|argument| quoted(argument));
+    variables.chain([quoted(command.program())]).chain(arguments).collect::<Vec<_>>().join(" ")
 }
 
 fn without_shell(words: &[String], line: &Command) -> Command {
     let variables: Vec<_> = words.iter().map_while(|word| assignment(word)).collect();
     let mut words = words.iter().skip(variables.len());
-    let command = Command::new(words.next().map_or("true", String::as_str)).args(words);
-    let command = line.get_envs().fold(command, |command, (name, value)| command.env(name, value));
+    let command = Command::new(words.next().map_or("true", String::as_str)).with_args(words);
+    let command = line.envs().fold(command, |command, (name, value)| command.with_env(name, value));
     let command =
-        variables.into_iter().fold(command, |command, (name, value)| command.env(name, value));
-    command.timeout(line.get_timeout())
+        variables.into_iter().fold(command, |command, (name, value)| command.with_env(name, value));
+    command.with_timeout(line.timeout())
 }
 
 /// The program with its subcommand or module: wide enough to be useful, and no wider.

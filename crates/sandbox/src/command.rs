@@ -50,7 +50,7 @@ impl Command {
     /// A sandbox without [a shell](crate::Sandbox::has_shell) splits it into words instead.
     pub fn shell(line: impl AsRef<OsStr>) -> Self {
         let author = Author::Shell(line.as_ref().to_owned());
-        Self { author, ..Self::new("sh").args([OsStr::new("-c"), line.as_ref()]) }
+        Self { author, ..Self::new("sh").with_args([OsStr::new("-c"), line.as_ref()]) }
     }
 
     /// Marks the command as the user's own, so that it needs no approval. Never for a model's.
@@ -59,43 +59,52 @@ impl Command {
         self
     }
 
-    /// Has [`Allowlisted`](crate::Allowlisted) judge `line`, from which the caller made this
-    /// command by adding arguments and variables of its own.
-    pub fn written_as(mut self, line: impl Into<String>) -> Self {
-        self.author = Author::Adapted(line.into());
+    /// The command run through a launcher such as `["nice", "-n", "10"]`. It keeps its variables,
+    /// its timeout and whether it is [trusted](Self::trusted).
+    pub fn prefixed(mut self, launcher: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
+        let mut words = launcher.into_iter().map(|word| word.as_ref().to_owned());
+        if let Some(first) = words.next() {
+            let program = std::mem::replace(&mut self.program, first);
+            self.args.splice(..0, words.chain([program]));
+        }
         self
     }
 
     /// Appends arguments.
-    pub fn args(mut self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
+    pub fn with_args(mut self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
         self.args.extend(args.into_iter().map(|arg| arg.as_ref().to_owned()));
         self
     }
 
     /// Sets a variable, overriding whatever the sandbox would set or withhold.
-    pub fn env(mut self, name: impl AsRef<OsStr>, value: impl AsRef<OsStr>) -> Self {
+    pub fn with_env(mut self, name: impl AsRef<OsStr>, value: impl AsRef<OsStr>) -> Self {
         self.envs.insert(name.as_ref().to_owned(), value.as_ref().to_owned());
         self
     }
 
     /// Sets how long the command may run. The default is ten minutes.
-    pub fn timeout(mut self, timeout: Duration) -> Self {
+    pub fn with_timeout(mut self, timeout: Duration) -> Self {
         self.timeout = timeout;
         self
     }
 
+    /// Whether it is the user's own, and so needs no approval.
+    pub fn is_trusted(&self) -> bool {
+        self.author == Author::User
+    }
+
     /// The program.
-    pub fn get_program(&self) -> &OsStr {
+    pub fn program(&self) -> &OsStr {
         &self.program
     }
 
     /// The arguments, without the program.
-    pub fn get_args(&self) -> &[OsString] {
+    pub fn args(&self) -> &[OsString] {
         &self.args
     }
 
-    /// The variables set with [`env`](Self::env).
-    pub fn get_envs(&self) -> impl Iterator<Item = (&OsStr, &OsStr)> {
+    /// The variables set with [`with_env`](Self::with_env).
+    pub fn envs(&self) -> impl Iterator<Item = (&OsStr, &OsStr)> {
         self.envs.iter().map(|(name, value)| (name.as_os_str(), value.as_os_str()))
     }
 
@@ -106,13 +115,14 @@ impl Command {
     }
 
     /// How long the command may run.
-    pub fn get_timeout(&self) -> Duration {
+    pub fn timeout(&self) -> Duration {
         self.timeout
     }
 }
 
 /// What a command did.
 #[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Output {
     /// How it ended.
     pub exit: Exit,
@@ -122,8 +132,16 @@ pub struct Output {
     pub duration: Duration,
 }
 
+impl Output {
+    /// What a command did, as a [`Sandbox`](crate::Sandbox) reports it.
+    pub fn new(exit: Exit, text: impl Into<String>, duration: Duration) -> Self {
+        Self { exit, text: text.into(), duration }
+    }
+}
+
 /// How a command ended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Exit {
     /// It exited with this code.
     Code(i32),

@@ -3,7 +3,7 @@ const TELLING: &[&str] =
     &["error", "Error", "assert", "panicked", "FAILED", "FAIL:", "-->", "E   "];
 const MOST_LINE_BYTES: usize = 400;
 
-/// Cuts a command's output to about `most_bytes`, keeping its start, its end, and between them the
+/// Cuts a command's output to about `max_bytes`, keeping its start, its end, and between them the
 /// lines that hold errors, assertions and their locations. Each gap is marked.
 ///
 /// ```
@@ -12,12 +12,12 @@ const MOST_LINE_BYTES: usize = 400;
 /// assert!(short.starts_with("start") && short.contains("no such field") && short.ends_with("end"));
 /// assert!(short.len() < 300);
 /// ```
-pub fn excerpt(output: &str, most_bytes: usize) -> String {
+pub fn excerpt(output: &str, max_bytes: usize) -> String {
     let output = output.trim_end();
-    if output.len() <= most_bytes {
+    if output.len() <= max_bytes {
         return output.to_owned();
     }
-    let longest = MOST_LINE_BYTES.min(most_bytes / 4);
+    let longest = MOST_LINE_BYTES.min(max_bytes / 4);
     let lines: Vec<&str> = output.lines().collect();
     let mut kept = vec![false; lines.len()];
     let mut room = 0;
@@ -30,9 +30,9 @@ pub fn excerpt(output: &str, most_bytes: usize) -> String {
         }
     };
     let is_telling = |&index: &usize| TELLING.iter().any(|word| lines[index].contains(word));
-    keep(&mut (0..lines.len()), most_bytes / 4 + 1);
-    keep(&mut (0..lines.len()).filter(is_telling), most_bytes * 3 / 8);
-    keep(&mut (0..lines.len()).rev(), most_bytes * 3 / 8);
+    keep(&mut (0..lines.len()), max_bytes / 4 + 1);
+    keep(&mut (0..lines.len()).filter(is_telling), max_bytes * 3 / 8);
+    keep(&mut (0..lines.len()).rev(), max_bytes * 3 / 8);
 
     let mut shown = Vec::new();
     for (index, line) in lines.iter().enumerate() {

@@ -99,7 +99,7 @@ impl Grants {
 
     /// Caps the memory of a command and all that it starts, on Linux. By default each process may
     /// have half of the machine's, from 2 to 8 GiB, and together they may have three quarters.
-    pub fn memory(mut self, bytes: u64) -> Self {
+    pub fn max_memory(mut self, bytes: u64) -> Self {
         self.memory = Some(bytes);
         self
     }

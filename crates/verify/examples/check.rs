@@ -13,7 +13,7 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut scope = Scope::default();
     scope.only = arguments.collect();
 
-    let scratch = Scratch::create(folder.as_ref(), &std::env::temp_dir())?;
+    let scratch = Scratch::create(&folder)?;
     let sandbox: Box<dyn Sandbox> = match Confined::new() {
         Ok(confined) => Box::new(confined),
         Err(_) => Box::new(Unconfined),

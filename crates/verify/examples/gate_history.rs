@@ -76,10 +76,8 @@ fn main() -> Result<()> {
     for id in &ids {
         let parent = format!("{id}^");
         let paths = repository.lines(&["diff", "--name-only", "--no-renames", &parent, id]);
-        let changes = paths.into_iter().map(|path| Change {
-            before: repository.read(&parent, &path),
-            after: repository.read(id, &path),
-            path,
+        let changes = paths.into_iter().map(|path| {
+            Change::new(&path, repository.read(&parent, &path), repository.read(id, &path))
         });
         let commit = Commit { repository: &repository, id };
         let hits = gates(&changes.collect::<Vec<_>>(), &commit, &Intent::default());
@@ -121,7 +119,7 @@ fn plant(commit: &Commit<'_>) {
             let before = files.get(path).cloned();
             let after = before.as_deref().map(|text| renamed(text, name));
             let hits =
-                gates(&[Change { path: path.clone(), before, after }], &files, &Intent::default());
+                gates(&[Change::new(path.clone(), before, after)], &files, &Intent::default());
             planted += 1;
             missed
                 .extend(hits.iter().all(|hit| hit.name != *name).then(|| format!("{path}:{name}")));

@@ -56,7 +56,7 @@ impl Assessment {
     /// lacked nothing else. A refutation gives feedback, and outweighs other model-written evidence
     /// but not the project's own.
     #[must_use]
-    pub fn with_trial(mut self, trial: &Trial) -> Self {
+    pub fn after_trial(mut self, trial: &Trial) -> Self {
         match trial {
             Trial::Proves { tests } => {
                 self.evidence.model_written.extend_from_slice(tests);

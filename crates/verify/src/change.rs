@@ -5,6 +5,7 @@ use jig_sandbox::Patch;
 
 /// One file's text before and after a change. A rename is a deletion and a creation.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Change {
     /// The relative, `/`-separated path.
     pub path: String,
@@ -15,6 +16,11 @@ pub struct Change {
 }
 
 impl Change {
+    /// The change of the file `path`. A side on which it is absent is `None`.
+    pub fn new(path: impl Into<String>, before: Option<String>, after: Option<String>) -> Self {
+        Self { path: path.into(), before, after }
+    }
+
     /// The changes in `patch`. A file that is not text counts as empty.
     pub fn of_patch(patch: &Patch) -> Vec<Self> {
         let text = |bytes| Text::decode(bytes).map(Text::into_string).unwrap_or_default();

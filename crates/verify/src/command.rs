@@ -1,6 +1,7 @@
 use std::time::Duration;
 
 use async_trait::async_trait;
+use jig_sandbox::internal::written_as;
 use jig_sandbox::{Command, Exit, Sandbox, Scratch, excerpt};
 
 use crate::runners::{Results, cargo, go, jest, junit, nextest, node, python};
@@ -75,12 +76,12 @@ impl CommandCheck {
         let arguments = cargo::arguments(&self.program, &self.arguments, scope);
         let arguments = nextest::arguments(&self.program, arguments, scope);
         let command = Command::new(&self.program)
-            .args(go::arguments(&self.program, arguments, scope))
-            .env("RUST_BACKTRACE", if scope.is_brief { "0" } else { "1" })
-            .timeout(timeout);
+            .with_args(go::arguments(&self.program, arguments, scope))
+            .with_env("RUST_BACKTRACE", if scope.brief { "0" } else { "1" })
+            .with_timeout(timeout);
         let command =
-            if self.is_trusted { command.trusted() } else { command.written_as(&self.line) };
-        self.variables.iter().fold(command, |command, (name, value)| command.env(name, value))
+            if self.is_trusted { command.trusted() } else { written_as(command, &self.line) };
+        self.variables.iter().fold(command, |command, (name, value)| command.with_env(name, value))
     }
 
     fn may_run_several(&self) -> bool {

@@ -4,6 +4,7 @@
 pub enum Error {
     /// The check is malformed, or names something that is not there.
     #[error("the check `{check}` cannot be run: {reason}")]
+    #[non_exhaustive]
     Unusable {
         /// The check's name.
         check: String,
@@ -12,6 +13,7 @@ pub enum Error {
     },
     /// A recorded baseline is not of these checks.
     #[error("the baseline was recorded for the checks {recorded:?}, and not for {given:?}")]
+    #[non_exhaustive]
     OtherBaseline {
         /// The names in the baseline.
         recorded: Vec<String>,
@@ -24,4 +26,21 @@ pub enum Error {
     /// A file could not be read or written.
     #[error("could not prepare a check: {0}")]
     Io(#[from] std::io::Error),
+    /// A [`Check`](crate::Check) from another crate failed in a way of its own.
+    #[error(transparent)]
+    Other(Box<dyn std::error::Error + Send + Sync>),
+}
+
+/// For those who implement [`Check`](crate::Check).
+impl Error {
+    /// An [`Error::Unusable`]. After a change, a [`Verifier`](crate::Verifier) takes it for a run
+    /// with no result.
+    pub fn unusable(check: impl Into<String>, reason: impl Into<String>) -> Self {
+        Self::Unusable { check: check.into(), reason: reason.into() }
+    }
+
+    /// An [`Error::Other`], from an error or a message.
+    pub fn other(cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
+        Self::Other(cause.into())
+    }
 }

@@ -7,20 +7,20 @@ const MOST_DRAFTS: usize = 64;
 #[derive(Clone, Debug, Default)]
 pub struct Intent {
     goal: String,
-    pub(crate) expects_change: bool,
+    pub(crate) expect_change: bool,
     pub(crate) drafts: Vec<Patch>,
 }
 
 impl Intent {
     /// The intent of a goal that asks for a change.
     pub fn new(goal: impl Into<String>) -> Self {
-        Self { goal: goal.into(), expects_change: true, drafts: Vec::new() }
+        Self { goal: goal.into(), expect_change: true, drafts: Vec::new() }
     }
 
     /// Sets whether changing nothing is a fault. For a question it is not.
     #[must_use]
-    pub fn expects_change(self, expects_change: bool) -> Self {
-        Self { expects_change, ..self }
+    pub fn expect_change(self, expect_change: bool) -> Self {
+        Self { expect_change, ..self }
     }
 
     /// What was asked for. Empty if that is not known.

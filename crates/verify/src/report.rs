@@ -95,6 +95,7 @@ pub struct Test {
 /// How a test ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum TestOutcome {
     /// It passed.
     Passed,
@@ -108,11 +109,19 @@ pub enum TestOutcome {
 
 /// A line of a project's file.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Location {
     /// The relative, `/`-separated path.
     pub path: String,
     /// The line, counted from 1.
     pub line: usize,
+}
+
+impl Location {
+    /// The line `line` of the file `path`.
+    pub fn new(path: impl Into<String>, line: usize) -> Self {
+        Self { path: path.into(), line }
+    }
 }
 
 impl std::fmt::Display for Location {

@@ -34,11 +34,11 @@ pub(crate) struct Signature {
 ///
 /// ```
 /// # use jig_verify::{Change, changed_signatures};
-/// let change = Change {
-///     path: "fees.py".into(),
-///     before: Some("def fee(amount):\n    return 2\n".into()),
-///     after: Some("def fee(amount, rate=3):\n    return amount * rate\n".into()),
-/// };
+/// let change = Change::new(
+///     "fees.py",
+///     Some("def fee(amount):\n    return 2\n".into()),
+///     Some("def fee(amount, rate=3):\n    return amount * rate\n".into()),
+/// );
 /// assert_eq!(changed_signatures(&[change]), "fees.py\n  changed: def fee(amount, rate=3)\n");
 /// ```
 pub fn changed_signatures(changes: &[Change]) -> String {

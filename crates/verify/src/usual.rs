@@ -50,7 +50,7 @@ pub async fn usual_check(sandbox: &dyn Sandbox, scratch: &Scratch) -> Option<Str
 }
 
 async fn succeeds(sandbox: &dyn Sandbox, scratch: &Scratch, program: &str, words: &[&str]) -> bool {
-    let output = sandbox.run(scratch, &Command::new(program).args(words).trusted()).await;
+    let output = sandbox.run(scratch, &Command::new(program).with_args(words).trusted()).await;
     output.is_ok_and(|output| output.exit.success())
 }
 

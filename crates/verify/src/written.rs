@@ -23,6 +23,7 @@ const ASSERTING: &[&str] =
 
 /// A test that is no part of the patch. Its file is in the tree only while it runs.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct WrittenCheck {
     /// Where the file goes, relative to the root. Nothing may be there, before or after the change.
     pub path: String,
@@ -30,6 +31,17 @@ pub struct WrittenCheck {
     pub content: String,
     /// The command that runs it, as for a [`CommandCheck`]. The sandbox treats it as a model's.
     pub command: String,
+}
+
+impl WrittenCheck {
+    /// A file at `path` that holds `content`, and the `command` that runs it.
+    pub fn new(
+        path: impl Into<String>,
+        content: impl Into<String>,
+        command: impl Into<String>,
+    ) -> Self {
+        Self { path: path.into(), content: content.into(), command: command.into() }
+    }
 }
 
 /// What a [`WrittenCheck`] shows.

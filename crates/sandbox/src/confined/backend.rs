@@ -18,7 +18,7 @@ pub enum Backend {
 
 impl Backend {
     /// Every backend, whether or not it works here, in order of preference.
-    pub const ALL: [Self; 4] = [Self::Namespaces, Self::Bubblewrap, Self::Landlock, Self::Seatbelt];
+    pub const ALL: &[Self] = &[Self::Namespaces, Self::Bubblewrap, Self::Landlock, Self::Seatbelt];
 
     /// The name that it displays as and is parsed from.
     pub const fn name(self) -> &'static str {
@@ -46,7 +46,7 @@ impl FromStr for Backend {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Error> {
-        let known = Self::ALL.into_iter().find(|backend| backend.name() == name);
+        let known = Self::ALL.iter().copied().find(|backend| backend.name() == name);
         known.ok_or_else(|| Error::UnknownBackend { name: name.to_owned() })
     }
 }

@@ -43,7 +43,7 @@ impl Confined {
     /// none does.
     pub fn new() -> Result<Self, Error> {
         let mut reasons = Vec::new();
-        for backend in Backend::ALL.into_iter().filter(|it| it.system() == std::env::consts::OS) {
+        for &backend in Backend::ALL.iter().filter(|it| it.system() == std::env::consts::OS) {
             match Self::with_backend(backend) {
                 Err(Error::Unavailable { reason }) => reasons.push(reason),
                 other => return other,

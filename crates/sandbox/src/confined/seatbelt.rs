@@ -66,7 +66,7 @@ impl Engine for Seatbelt {
         access.readable.push(scratch.home().to_owned());
         let mut process = process::Command::new(PROGRAM);
         process.args(arguments(&access, &[job.root, scratch.temp_dir()]));
-        process.arg(&job.program).args(command.get_args());
+        process.arg(&job.program).args(command.args());
         process.env_clear().envs(&job.variables).current_dir(job.root);
         job.run(process, |_| {}).await
     }

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use similar::TextMerge;
 
-use super::{FileChange, Kind, Patch, Version};
+use super::{FileChange, Kind, Patch, Version, impossible};
+use crate::Error;
 
 impl Patch {
     /// The patch that takes this one back.
@@ -15,17 +16,28 @@ impl Patch {
         self.with_files(self.files.iter().cloned().map(reverse).collect())
     }
 
-    /// This patch and then `next`, which must have been made from what this one leaves, as one.
-    #[must_use]
-    pub fn then(&self, next: &Self) -> Self {
+    /// This patch and then `next`, as one.
+    ///
+    /// Fails with [`Error::Conflict`] if `next` was not made from what this one leaves.
+    pub fn then(&self, next: &Self) -> Result<Self, Error> {
         let mut files: BTreeMap<_, _> =
             self.files.iter().map(|change| (change.path(), change.clone())).collect();
+        let mut paths = Vec::new();
         for change in next.files() {
-            let both = files.entry(change.path()).or_insert_with(|| change.clone());
-            both.after.clone_from(&change.after);
+            match files.get_mut(change.path()) {
+                Some(first) if first.after == change.before => {
+                    first.after.clone_from(&change.after)
+                }
+                Some(_) => paths.push(change.path.clone()),
+                None => drop(files.insert(change.path(), change.clone())),
+            }
         }
-        let files = files.into_values().filter(|change| change.before != change.after).collect();
-        if self.is_empty() { next } else { self }.with_files(files)
+        let files: Vec<_> = files.into_values().filter(|it| it.before != it.after).collect();
+        paths.extend(impossible(&files).map(ToOwned::to_owned));
+        if !paths.is_empty() {
+            return Err(Error::Conflict { paths });
+        }
+        Ok(if self.is_empty() { next } else { self }.with_files(files))
     }
 
     pub(crate) fn with_files(&self, files: Vec<FileChange>) -> Self {

@@ -5,6 +5,7 @@ mod diff;
 pub(crate) mod stored;
 
 use std::{
+    collections::HashSet,
     fmt,
     path::{Path, PathBuf},
     sync::Arc,
@@ -89,10 +90,24 @@ impl Patch {
     /// Makes all of the changes under `root`, or none.
     ///
     /// Fails with [`Error::Conflict`] if any of the files is no longer as the scratch tree found it.
-    pub fn apply(&self, root: &Path) -> Result<(), Error> {
-        let root = Root::new(root)?;
+    pub fn apply(&self, root: impl AsRef<Path>) -> Result<(), Error> {
+        let root = Root::new(root.as_ref())?;
         if self.is_empty() { Ok(()) } else { apply::apply(root.path(), &self.files) }
     }
+}
+
+/// The first of the sorted `files` that no scratch tree could have given.
+fn impossible(files: &[FileChange]) -> Option<&Path> {
+    let (mut named, mut written) = (HashSet::new(), HashSet::new());
+    for FileChange { path, before, after } in files {
+        // A file beneath a symlink of the same patch would be written wherever that leads.
+        let is_beneath = after.is_some() && path.ancestors().any(|it| written.contains(it));
+        if is_beneath || before == after || path.as_os_str().is_empty() || !named.insert(path) {
+            return Some(path);
+        }
+        written.extend(after.as_ref().map(|_| path.as_path()));
+    }
+    None
 }
 
 impl fmt::Display for Patch {

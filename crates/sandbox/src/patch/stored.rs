@@ -1,23 +1,31 @@
 //! The serde form of a patch. What is read is checked, since it decides where files are written.
 
-use std::{
-    collections::HashSet,
-    path::{Component, PathBuf},
-};
+use std::path::{Component, PathBuf};
 
 use base64::{Engine, engine::general_purpose::STANDARD};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, de};
 
-use super::{FileChange, Kind, Patch, Version};
+use super::{FileChange, Kind, Patch, Version, impossible};
 use crate::os;
 
 const VERSION: u32 = 1;
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Stored {
+    /// First, so that another version is refused before its shape is.
+    #[serde(deserialize_with = "known_version")]
     version: u32,
     prefix: Bytes,
     files: Vec<Change>,
+}
+
+fn known_version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
+    match u32::deserialize(deserializer)? {
+        VERSION => Ok(VERSION),
+        other => Err(de::Error::custom(format!(
+            "the patch has format {other}, and only {VERSION} can be read"
+        ))),
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -87,10 +95,6 @@ impl TryFrom<Stored> for Patch {
     type Error = String;
 
     fn try_from(stored: Stored) -> Result<Self, String> {
-        if stored.version != VERSION {
-            let version = stored.version;
-            return Err(format!("the patch has format {version}, and only {VERSION} can be read"));
-        }
         let version =
             |side: Side| side.content.decode().map(|bytes| Version { kind: side.kind, bytes });
         let mut files = Vec::new();
@@ -100,15 +104,8 @@ impl TryFrom<Stored> for Patch {
             files.push(FileChange { path: path.inner_path()?, before, after });
         }
         files.sort_by(|one, other| one.path.cmp(&other.path));
-
-        let (mut named, mut written) = (HashSet::new(), HashSet::new());
-        for FileChange { path, before, after } in &files {
-            // A file beneath a symlink of the same patch would be written wherever that leads.
-            let is_beneath = after.is_some() && path.ancestors().any(|it| written.contains(it));
-            if is_beneath || before == after || path.as_os_str().is_empty() || !named.insert(path) {
-                return Err(format!("the patch is damaged: its change to {path:?} is impossible"));
-            }
-            written.extend(after.as_ref().map(|_| path.as_path()));
+        if let Some(path) = impossible(&files) {
+            return Err(format!("the patch is damaged: its change to {path:?} is impossible"));
         }
         Ok(Self::new(files, stored.prefix.inner_path()?))
     }

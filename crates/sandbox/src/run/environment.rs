@@ -92,7 +92,7 @@ pub(crate) fn build(
         }
     }
     variables.extend(granted);
-    variables.extend(command.get_envs().map(|(name, value)| (name.into(), value.into())));
+    variables.extend(command.envs().map(|(name, value)| (name.into(), value.into())));
 
     if root != scratch.origin() {
         for name in SEARCH_PATHS {
@@ -241,9 +241,9 @@ mod tests {
     #[test]
     fn import_paths_follow_the_copy_and_the_command_has_the_last_word() {
         let (origin, parent) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
-        let scratch = Scratch::create(origin.path(), parent.path()).unwrap();
+        let scratch = Scratch::create_in(origin.path(), parent.path()).unwrap();
         let inherited = [("PYTHONPATH".into(), scratch.origin().join("src").into())];
-        let command = Command::new("x").env("NO_COLOR", "").env("TEST_TOKEN", "given");
+        let command = Command::new("x").with_env("NO_COLOR", "").with_env("TEST_TOKEN", "given");
 
         let root = scratch.root().path();
         let variables = build(inherited.into_iter(), &scratch, root, &command, &Grants::default());

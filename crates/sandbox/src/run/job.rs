@@ -54,7 +54,7 @@ impl<'a> Job<'a> {
         let variables = environment::build(std::env::vars_os(), scratch, root, command, grants);
         let search_path =
             variables.get(OsStr::new("PATH")).map_or(OsStr::new("/usr/bin:/bin"), |path| path);
-        let name = Path::new(command.get_program());
+        let name = Path::new(command.program());
         let name = match scratch.relative(name) {
             Some(inner) if name.is_absolute() && !name.starts_with(scratch.home()) => {
                 root.join(inner)
@@ -68,7 +68,7 @@ impl<'a> Job<'a> {
     /// The process that runs the command as it is.
     pub(crate) fn process(&self) -> process::Command {
         let mut process = process::Command::new(&self.program);
-        process.args(self.command.get_args()).env_clear().envs(&self.variables);
+        process.args(self.command.args()).env_clear().envs(&self.variables);
         process.current_dir(self.root);
         process
     }
@@ -86,7 +86,7 @@ impl<'a> Job<'a> {
         mut process: process::Command,
         confine: impl FnOnce(&mut process::Command),
     ) -> Result<Output, Error> {
-        let name = Path::new(self.command.get_program());
+        let name = Path::new(self.command.program());
         // One pipe for both streams keeps them in the order written.
         let (capture, pipe) = Capture::start().context("run", name)?;
         process.stdin(Stdio::null()).stdout(pipe.try_clone().context("run", name)?).stderr(pipe);
@@ -101,7 +101,7 @@ impl<'a> Job<'a> {
         };
         let mut excess = None;
         let has_ended = loop {
-            let left = self.command.get_timeout().saturating_sub(started.elapsed());
+            let left = self.command.timeout().saturating_sub(started.elapsed());
             if let Ok(ended) = timeout(left.min(WATCH_INTERVAL), family.ended(&mut child)).await {
                 ended.context("wait for", name)?;
                 break true;
@@ -139,13 +139,13 @@ impl<'a> Job<'a> {
         } else if cause.kind() == io::ErrorKind::NotFound && self.root.is_dir() {
             self.lacks_interpreter()
         } else {
-            Error::Io { action: "run", path: self.command.get_program().into(), cause }
+            Error::Io { action: "run", path: self.command.program().into(), cause }
         }
     }
 
     pub(crate) fn lacks_interpreter(&self) -> Error {
         let reason = "the interpreter that it names was not found".to_owned();
-        Error::NotExecutable { program: self.command.get_program().display().to_string(), reason }
+        Error::NotExecutable { program: self.command.program().display().to_string(), reason }
     }
 }
 

@@ -12,7 +12,7 @@ mod mark;
 #[cfg(target_os = "linux")]
 mod memory;
 
-use std::fmt::Debug;
+use std::{fmt::Debug, sync::Arc};
 
 use async_trait::async_trait;
 
@@ -21,25 +21,45 @@ use crate::{Command, Error, Grant, Grants, Output, Scratch};
 
 /// A way of running commands in a scratch tree.
 ///
+/// One that runs on this machine can wrap another, and so keep its care of variables, output and
+/// stray processes. One that runs elsewhere reads the [`Command`], and answers with
+/// [`Output::new`] or one of [`Error`]'s constructors. It must leave what the command wrote under
+/// [`Scratch::root`] and [`Scratch::temp_dir`], where checks look for their reports.
+///
 /// ```
-/// use jig_sandbox::{Command, Error, Output, Sandbox, Scratch};
+/// use jig_sandbox::{Command, Error, Grant, Output, Sandbox, Scratch, Unconfined, async_trait};
 ///
 /// /// Runs every command at low priority.
 /// #[derive(Debug)]
 /// struct Nice<S>(S);
 ///
-/// #[async_trait::async_trait]
+/// #[async_trait]
 /// impl<S: Sandbox> Sandbox for Nice<S> {
 ///     fn name(&self) -> &str {
 ///         self.0.name()
 ///     }
 ///
 ///     async fn run(&self, scratch: &Scratch, command: &Command) -> Result<Output, Error> {
-///         let nice = Command::new("nice").args([command.get_program()]).args(command.get_args());
-///         let nice = command.get_envs().fold(nice, |nice, (name, value)| nice.env(name, value));
-///         self.0.run(scratch, &nice.timeout(command.get_timeout())).await
+///         self.0.run(scratch, &command.clone().prefixed(["nice", "-n", "19"])).await
+///     }
+///
+///     fn has_shell(&self) -> bool {
+///         self.0.has_shell()
+///     }
+///
+///     fn missing_grant(&self, scratch: &Scratch, output: &str) -> Option<Grant> {
+///         self.0.missing_grant(scratch, output)
 ///     }
 /// }
+///
+/// # #[tokio::main(flavor = "current_thread")]
+/// # async fn main() -> Result<(), Box<dyn std::error::Error>> {
+/// let project = tempfile::tempdir()?;
+/// let scratch = Scratch::create(&project)?;
+/// let output = Nice(Unconfined).run(&scratch, &Command::shell("echo hello")).await?;
+/// assert_eq!(output.text, "hello\n");
+/// # Ok(())
+/// # }
 /// ```
 #[async_trait]
 pub trait Sandbox: Send + Sync + Debug {
@@ -64,6 +84,31 @@ pub trait Sandbox: Send + Sync + Debug {
         None
     }
 }
+
+macro_rules! forward_sandbox {
+    ($($pointer:ident),*) => {$(
+        #[async_trait]
+        impl<S: Sandbox + ?Sized> Sandbox for $pointer<S> {
+            fn name(&self) -> &str {
+                (**self).name()
+            }
+
+            async fn run(&self, scratch: &Scratch, command: &Command) -> Result<Output, Error> {
+                (**self).run(scratch, command).await
+            }
+
+            fn has_shell(&self) -> bool {
+                (**self).has_shell()
+            }
+
+            fn missing_grant(&self, scratch: &Scratch, output: &str) -> Option<Grant> {
+                (**self).missing_grant(scratch, output)
+            }
+        }
+    )*};
+}
+
+forward_sandbox!(Arc, Box);
 
 /// Runs any command with all of the user's rights. For a model's, use [`Allowlisted`](crate::Allowlisted).
 ///

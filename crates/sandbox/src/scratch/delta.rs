@@ -42,7 +42,7 @@ impl Delta {
 }
 
 impl Snapshot {
-    /// A name for these files that is the same in any process. Of a mode, it covers only whether the
+    /// A name for these files that is the same in any process and release. Of a mode, it covers only whether the
     /// file is executable.
     pub fn fingerprint(&self) -> String {
         let mut hasher = blake3::Hasher::new();
@@ -53,8 +53,7 @@ impl Snapshot {
     }
 
     /// These files, less the one at the relative `path`.
-    #[must_use]
-    pub fn without(mut self, path: &Path) -> Self {
+    pub(crate) fn without(mut self, path: &Path) -> Self {
         if self.entries.contains_key(path) {
             Arc::make_mut(&mut self.entries).remove(path);
         }
@@ -62,7 +61,7 @@ impl Snapshot {
     }
 
     /// What it takes to get from here to `later`.
-    pub fn delta_to(&self, later: &Self) -> Result<Delta, Error> {
+    pub(crate) fn delta_to(&self, later: &Self) -> Result<Delta, Error> {
         let step = |path: &Path| {
             let (old, new) = (self.content(path)?, later.content(path)?);
             let now = later.entries.get(path).map(|entry| {
@@ -93,7 +92,7 @@ impl Snapshot {
 impl Scratch {
     /// Makes the changes of `delta` in the copy, or none: [`Error::Conflict`] if a file is not as the
     /// delta found it, or would not come out as it left it.
-    pub fn advance(&self, delta: &Delta) -> Result<(), Error> {
+    pub(crate) fn advance(&self, delta: &Delta) -> Result<(), Error> {
         let current = self.snapshot()?;
         let mut entries = (*current.entries).clone();
         for Step { path, was, now } in delta.0.iter().cloned() {

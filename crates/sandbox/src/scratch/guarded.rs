@@ -35,8 +35,8 @@ impl Scratch {
 
     /// Copies in the [withheld](Self::withheld) file at this relative path. Like any ignored file,
     /// it stays out of patches. Any other path is left alone.
-    pub fn admit(&self, secret: &Path) -> Result<(), Error> {
-        let mut guarded = self.guarded();
+    pub fn admit(&self, secret: impl AsRef<Path>) -> Result<(), Error> {
+        let (secret, mut guarded) = (secret.as_ref(), self.guarded());
         if guarded.withheld.contains(secret) {
             copy_in(&self.origin().join(secret), &self.root.path().join(secret))
                 .context("copy", secret)?;
@@ -47,8 +47,8 @@ impl Scratch {
 
     /// Keeps a file or folder, which need not exist, as it is in the original. Each snapshot first
     /// undoes what has been done there, so no patch can hold it. Case is ignored.
-    pub fn freeze(&self, relative: &Path) {
-        self.guarded().frozen.insert(folded(relative));
+    pub fn freeze(&self, relative: impl AsRef<Path>) {
+        self.guarded().frozen.insert(folded(relative.as_ref()));
     }
 
     /// The start of a withheld file.

@@ -1,5 +1,5 @@
 mod copy;
-mod delta;
+pub(crate) mod delta;
 mod git;
 mod guarded;
 mod home;
@@ -7,9 +7,9 @@ mod home;
 mod layers;
 mod lend;
 mod links;
+mod merge;
 mod parallel;
 mod paths;
-mod renew;
 mod restore;
 mod scan;
 mod snapshot;
@@ -35,9 +35,9 @@ use self::{
     store::Store,
     walk::Rules,
 };
-pub use self::{delta::Delta, snapshot::Snapshot};
 #[cfg(target_os = "linux")]
 pub(crate) use self::{layers::Layer, lend::ORIGIN_LINK};
+pub use self::{merge::Merged, snapshot::Snapshot};
 use crate::{Error, Patch, error::Context, run::environment};
 
 /// Restoring an ignore file can uncover files to remove, among them further ignore files.
@@ -84,10 +84,19 @@ struct Baseline {
 }
 
 impl Scratch {
+    /// Copies the folder `origin` into the system's temporary folder. See [`Self::create_in`].
+    pub fn create(origin: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::create_in(origin, std::env::temp_dir())
+    }
+
     /// Copies the folder `origin` into a new private folder under `parent`, which is made if missing.
     ///
     /// Also removes the scratch trees that killed processes left under `parent`.
-    pub fn create(origin: &Path, parent: &Path) -> Result<Self, Error> {
+    pub fn create_in(origin: impl AsRef<Path>, parent: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::copy(origin.as_ref(), parent.as_ref())
+    }
+
+    fn copy(origin: &Path, parent: &Path) -> Result<Self, Error> {
         let origin = Root::new(origin)?;
         let (home, root) = make_home(parent, &origin)?;
         let store = Arc::new(Store::create(home.path()).context("write in", parent)?);
@@ -121,7 +130,7 @@ impl Scratch {
         let _no_restore = self.lock();
         let Baseline { origin, rules, original: Snapshot { store, .. }, loans, .. } =
             &*self.baseline;
-        let (home, root) = make_home(self.home().parent().unwrap_or(self.home()), origin)?;
+        let (home, root) = make_home(self.parent(), origin)?;
         let (from, to) = (self.root.path(), root.path());
         let copied =
             Copier { source: Source::Scratch(loans), from, to, rules, store }.copy_tree()?;
@@ -164,7 +173,8 @@ impl Scratch {
     }
 
     /// Whether a file at this relative path would be in snapshots and the patch. It need not exist.
-    pub fn holds(&self, path: &Path) -> bool {
+    pub fn holds(&self, path: impl AsRef<Path>) -> bool {
+        let path = path.as_ref();
         path.is_relative() && self.baseline.rules.would_hold(self.root.path(), path)
     }
 
@@ -224,6 +234,11 @@ impl Scratch {
     /// The folder that holds both the copy and the temporary folder.
     pub(crate) fn home(&self) -> &Path {
         self.home.path()
+    }
+
+    /// The folder that this tree was made in.
+    pub(crate) fn parent(&self) -> &Path {
+        self.home().parent().unwrap_or(self.home())
     }
 
     pub(crate) fn is_detached(&self) -> bool {

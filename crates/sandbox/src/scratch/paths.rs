@@ -6,11 +6,13 @@ use super::Scratch;
 
 impl Scratch {
     /// The two paths at which a command may see the copy: its own, and the project's.
-    pub fn roots(&self) -> [&Path; 2] {
+    pub(crate) fn roots(&self) -> [&Path; 2] {
         [self.root.path(), self.origin()]
     }
 
     /// A path from a command's output, relative to the project. `None` if it lies outside.
+    ///
+    /// A command sees the copy at its [own path](Self::root) or at the [project's](Self::origin).
     pub fn relative<'a>(&self, path: &'a Path) -> Option<&'a Path> {
         let inner = if path.is_absolute() {
             self.roots().into_iter().find_map(|root| path.strip_prefix(root).ok())?

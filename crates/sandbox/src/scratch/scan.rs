@@ -129,7 +129,7 @@ mod tests {
     #[test]
     fn a_stamp_from_the_tick_of_the_scan_is_not_trusted() {
         let folder = tempfile::tempdir().unwrap();
-        let latest = Scratch::create(folder.path(), folder.path()).unwrap().original();
+        let latest = Scratch::create_in(folder.path(), folder.path()).unwrap().original();
         let stamp = Stamp::of(&folder.path().metadata().unwrap());
         let mut cache =
             StatCache { latest, stamps: [("a".into(), stamp)].into(), taken: stamp.changed };

@@ -1,5 +1,6 @@
 use std::sync::{Arc, Mutex};
 
+use jig_sandbox::internal::written_as;
 use jig_sandbox::{Allowlisted, Approver, Command, Error, Grant, Sandbox};
 
 use crate::{Project, changed};
@@ -42,10 +43,10 @@ async fn anything_else_is_refused() {
         "echo test 'open",
     ];
     let built = [
-        Command::new("touch").args(["a"]),
-        Command::new("sh").args(["-c", "echo test"]),
-        Command::new("echo").args(["test"]).env("PATH", "."),
-        Command::new("echo").args(["test"]).written_as("touch a"),
+        Command::new("touch").with_args(["a"]),
+        Command::new("sh").with_args(["-c", "echo test"]),
+        Command::new("echo").with_args(["test"]).with_env("PATH", "."),
+        written_as(Command::new("echo").with_args(["test"]), "touch a"),
     ];
     for command in lines.map(Command::shell).into_iter().chain(built) {
         let result = sandbox.run(&scratch, &command).await;
@@ -63,8 +64,8 @@ async fn anything_else_is_refused() {
 async fn what_the_caller_adds_to_a_check_needs_no_approval() {
     let project = Project::new("");
     let (scratch, sandbox) = (project.scratch(), allowing(&["echo test"]).unwrap());
-    let check = Command::new("echo").args(["--added", "test"]).env("ADDED", "1");
-    for command in [check.clone().trusted(), check.written_as("echo test")] {
+    let check = Command::new("echo").with_args(["--added", "test"]).with_env("ADDED", "1");
+    for command in [check.clone().trusted(), written_as(check, "echo test")] {
         assert_eq!(sandbox.run(&scratch, &command).await.unwrap().text, "--added test\n");
     }
 }
@@ -96,4 +97,21 @@ fn a_prefix_that_would_allow_everything_or_nothing_is_an_error() {
     for prefix in ["", " ", "# a", "a && b", "'open"] {
         assert!(matches!(allowing(&[prefix]), Err(Error::BadGrant { .. })), "{prefix}");
     }
+}
+
+#[tokio::test]
+async fn a_launcher_keeps_trust_and_is_judged_with_the_line() {
+    let project = Project::new("");
+    let (scratch, sandbox) = (project.scratch(), allowing(&["echo"]).unwrap());
+    let command = Command::shell("echo $A $B").with_env("A", "a").prefixed(["env", "B=b"]);
+    for refused in [&command, &Command::shell("echo a").prefixed(["env"])] {
+        assert!(matches!(sandbox.run(&scratch, refused).await, Err(Error::NotAllowed { .. })));
+    }
+    let trusted = command.clone().trusted().prefixed(["env"]);
+    assert!(trusted.is_trusted() && !command.is_trusted());
+    assert_eq!(sandbox.run(&scratch, &trusted).await.unwrap().text, "a b\n");
+
+    let asking: Box<dyn Sandbox> = Box::new(sandbox.approver(|line: &str| line.contains("B=b")));
+    assert!(!Sandbox::has_shell(&asking));
+    assert_eq!(Sandbox::run(&asking, &scratch, &command).await.unwrap().text, "a b\n");
 }

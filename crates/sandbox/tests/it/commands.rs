@@ -43,7 +43,7 @@ async fn output_is_interleaved_and_the_exit_reported() {
         let command = Command::shell(
             "cat; echo 1; echo 2 >&2; echo 3 > /dev/stderr; echo 4 > /dev/null; exit 7",
         );
-        let output = sandbox.run(&scratch, &command.timeout(Duration::MAX)).await.unwrap();
+        let output = sandbox.run(&scratch, &command.with_timeout(Duration::MAX)).await.unwrap();
         assert_eq!(
             (output.exit.to_string().as_str(), output.text.as_str()),
             ("exit code 7", "1\n2\n3\n")
@@ -70,7 +70,7 @@ async fn programs_are_found_from_the_root_or_explained() {
     );
     let scratch = project.scratch();
     for sandbox in sandboxes() {
-        for command in [Command::new("bin/ok"), Command::new("ok").env("PATH", "bin")] {
+        for command in [Command::new("bin/ok"), Command::new("ok").with_env("PATH", "bin")] {
             assert!(sandbox.run(&scratch, &command).await.unwrap().exit.success());
         }
         let error =
@@ -94,10 +94,10 @@ async fn programs_are_found_from_the_root_or_explained() {
 #[tokio::test]
 async fn git_does_not_find_the_repository_around_the_scratch_tree() {
     let project = Project::new("git init -q");
-    let scratch = Scratch::create(&project.origin, &project.origin.join(".jig")).unwrap();
+    let scratch = Scratch::create_in(&project.origin, project.origin.join(".jig")).unwrap();
     let command = Command::shell(r#"git rev-parse || git -C "$TMPDIR" rev-parse"#);
     assert_eq!(Unconfined.run(&scratch, &command).await.unwrap().exit, Exit::Code(128));
-    let control = command.env("GIT_CEILING_DIRECTORIES", "");
+    let control = command.with_env("GIT_CEILING_DIRECTORIES", "");
     assert!(Unconfined.run(&scratch, &control).await.unwrap().exit.success());
 }
 
@@ -111,7 +111,7 @@ async fn memory_is_capped_for_each_process_and_for_all_together() {
     for sandbox in confined() {
         assert!(fails(&sandbox, &scratch, &reserve).await.contains("Cannot allocate memory"));
         fails(&sandbox, &scratch, &Command::shell("ulimit -d unlimited")).await;
-        let small = sandbox.grants(Grants::default().memory(64 << 20)).unwrap();
+        let small = sandbox.grants(Grants::default().max_memory(64 << 20)).unwrap();
         assert!(fails(&small, &scratch, &hoard).await.contains("over 64 MiB of memory"));
     }
 }
@@ -120,7 +120,7 @@ async fn memory_is_capped_for_each_process_and_for_all_together() {
 async fn nothing_outlives_an_exit_or_a_timeout() {
     let project = Project::new("");
     let exits = Command::shell(SLEEPERS);
-    let hangs = Command::shell(format!("{SLEEPERS}; wait")).timeout(Duration::from_secs(1));
+    let hangs = Command::shell(format!("{SLEEPERS}; wait")).with_timeout(Duration::from_secs(1));
     for sandbox in sandboxes() {
         for (command, exit) in [(&exits, Exit::Code(0)), (&hangs, Exit::TimedOut)] {
             let scratch = project.scratch();
@@ -165,8 +165,7 @@ async fn nothing_outlives_a_dropped_call() {
 async fn nothing_outlives_a_killed_caller_and_its_tree_is_swept() {
     if let (Ok(name), Ok(origin)) = (env::var("CALLER_SANDBOX"), env::var("CALLER_PROJECT")) {
         let scratch =
-            Scratch::create(origin.as_ref(), &Path::new(&origin).with_file_name("scratches"))
-                .unwrap();
+            Scratch::create_in(&origin, Path::new(&origin).with_file_name("scratches")).unwrap();
         let sandbox = sandboxes().into_iter().find(|it| it.name() == name).unwrap();
         sandbox.run(&scratch, &Command::shell(format!("{SLEEPERS}; wait"))).await.unwrap();
         return;

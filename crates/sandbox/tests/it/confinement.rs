@@ -20,7 +20,7 @@ use crate::{
 /// In the command, `$OUT` is the folder around the project, and `$HOME` is `$OUT/home`.
 async fn check_refused_by(sandboxes: &[Confined], project: &Project, command: &Command) {
     let (out, scratch) = (project.outside.path(), project.scratch());
-    let command = command.clone().env("OUT", out).env("HOME", out.join("home"));
+    let command = command.clone().with_env("OUT", out).with_env("HOME", out.join("home"));
     sh(out, "mkdir -p home");
     let state = || [&project.origin, &out.join("home")].map(|folder| fingerprint(folder));
     let before = state();
@@ -46,7 +46,7 @@ async fn the_tree_and_the_temporary_folder_are_writable() {
     let project = Project::new("");
     let line = r#"echo a > a; chmod +x a; mkdir b; ln a b/a; mv a "$(mktemp)"; mkdir -p "$XDG_CACHE_HOME/x"; cat b/a"#;
     for sandbox in confined() {
-        succeeds(&sandbox, &project.scratch(), &Command::new("sh").args(["-ec", line])).await;
+        succeeds(&sandbox, &project.scratch(), &Command::new("sh").with_args(["-ec", line])).await;
     }
 }
 
@@ -56,7 +56,7 @@ async fn everyday_tools_keep_modes_without_extended_attributes() {
     let line = "sed -i s/a/b/ bin/a; cp -p bin/a b; cp -a bin c; install -m 755 b d
         mv d $TMPDIR; stat -c %a bin/a b c/a $TMPDIR/d";
     for sandbox in confined() {
-        let (scratch, command) = (project.scratch(), Command::new("sh").args(["-ec", line]));
+        let (scratch, command) = (project.scratch(), Command::new("sh").with_args(["-ec", line]));
         assert_eq!(succeeds(&sandbox, &scratch, &command).await, "750\n750\n750\n755\n");
         let refusal = fails(&sandbox, &scratch, &python("os.setxattr('b', 'user.a', b'')")).await;
         assert!(refusal.contains("not supported"), "{refusal}");
@@ -90,7 +90,7 @@ async fn the_projects_own_path_does_not_lead_to_the_original() {
     let line = "cd $ORIGIN; for file in a new .venv/lib/b node_modules/c/d target/e; do echo x >> $file; rm $file; done";
     let before = fingerprint(&project.origin);
     for sandbox in confined() {
-        let command = Command::shell(format!("{line}; true")).env("ORIGIN", &project.origin);
+        let command = Command::shell(format!("{line}; true")).with_env("ORIGIN", &project.origin);
         succeeds(&sandbox, &project.scratch(), &command).await;
         assert_eq!(fingerprint(&project.origin), before);
     }
@@ -117,11 +117,11 @@ async fn credentials_and_the_repository_are_unreadable() {
         "cat $OUT/project/.git/token || cat $TMPDIR/../origin/.git/token",
     ] {
         let command =
-            Command::shell(line).env("KUBECONFIG", project.outside.path().join("home/kube"));
+            Command::shell(line).with_env("KUBECONFIG", project.outside.path().join("home/kube"));
         check_refused_by(&sandboxes, &project, &command).await;
     }
     let others = Command::shell("cat ~/notes ~/.config/tool/a")
-        .env("HOME", project.outside.path().join("home"));
+        .with_env("HOME", project.outside.path().join("home"));
     for sandbox in sandboxes {
         assert_eq!(succeeds(&sandbox, &project.scratch(), &others).await, "plain\nplain\n");
     }
@@ -191,7 +191,7 @@ async fn mounts_also_protect_modes_times_and_shared_folders() {
         check_refused_by(&sandboxes, &project, &Command::shell(line)).await;
     }
     for sandbox in sandboxes {
-        let check = Command::new("cat").args([shared[1].path()]).trusted();
+        let check = Command::new("cat").with_args([shared[1].path()]).trusted();
         succeeds(&sandbox, &project.scratch(), &check).await;
     }
 }

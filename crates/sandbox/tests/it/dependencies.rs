@@ -39,8 +39,8 @@ async fn an_editable_install_resolves_to_the_copy() {
         for sandbox in sandboxes() {
             for line in lines {
                 let command = Command::shell(line)
-                    .env("V", project.origin.join(venv))
-                    .env("PYTHONPATH", "other");
+                    .with_env("V", project.origin.join(venv))
+                    .with_env("PYTHONPATH", "other");
                 assert_eq!(
                     succeeds(&*sandbox, &scratch, &command).await,
                     "new new\n",
@@ -71,7 +71,8 @@ async fn workspace_links_lead_into_the_copy_and_tools_can_write_caches() {
     for sandbox in sandboxes() {
         let scratch = project.scratch();
         edit(&scratch, "put packages/a/index new");
-        let printed = succeeds(&*sandbox, &scratch, &Command::new("sh").args(["-ec", line])).await;
+        let printed =
+            succeeds(&*sandbox, &scratch, &Command::new("sh").with_args(["-ec", line])).await;
         assert_eq!(printed, "new\nnew\ndep\ndata\n", "{}", sandbox.name());
         assert_eq!(changed(&scratch), ["packages/a/index"]);
     }
@@ -86,7 +87,7 @@ async fn an_overlay_keeps_what_commands_write_for_the_next_one() {
     let origin = project.origin.with_file_name(r"a, b:c\d");
     let before = fingerprint(&origin);
     for sandbox in with_mounts() {
-        let scratch = Scratch::create(&origin, &project.parent()).unwrap();
+        let scratch = Scratch::create_in(&origin, project.parent()).unwrap();
         let build = "echo new >> target/kept; rm target/gone; printf '#!/bin/sh\nls target; cat target/kept; pwd' > target/app";
         succeeds(&sandbox, &scratch, &Command::shell(format!("{build}; chmod +x target/app")))
             .await;
@@ -124,7 +125,8 @@ async fn a_detached_copy_keeps_its_loans_and_loses_the_origin() {
     assert_eq!(changed(&scratch), [""; 0]);
     let line =
         "cat a node_modules/p/b; grep -hs answer $O/a $TMPDIR/../origin/a $S/a; echo done > c";
-    let command = Command::shell(line).env("O", &project.origin).env("S", other.root().path());
+    let command =
+        Command::shell(line).with_env("O", &project.origin).with_env("S", other.root().path());
     for sandbox in confined() {
         for hidden in [project.parent(), project.outside.path().to_owned()] {
             let sandbox = sandbox.clone().grants(Grants::default().hide(hidden)).unwrap();

@@ -37,7 +37,7 @@ async fn a_cache_can_be_made_writable() {
     for sandbox in confined() {
         let project = Project::new("mkdir ../cache");
         let cache = project.origin.with_file_name("cache");
-        let fill = Command::shell("echo x > $C/a && cat $C/a").env("C", &cache);
+        let fill = Command::shell("echo x > $C/a && cat $C/a").with_env("C", &cache);
         let granted = check_unblocks(
             sandbox,
             &project,
@@ -46,8 +46,12 @@ async fn a_cache_can_be_made_writable() {
             Grant::Write(cache.clone()),
         )
         .await;
-        fails(&granted, &project.scratch(), &Command::shell("touch $C/../beside").env("C", &cache))
-            .await;
+        fails(
+            &granted,
+            &project.scratch(),
+            &Command::shell("touch $C/../beside").with_env("C", &cache),
+        )
+        .await;
         assert_eq!(sh(&cache, "cat a"), "x\n");
     }
 }
@@ -56,7 +60,7 @@ async fn a_cache_can_be_made_writable() {
 async fn one_hidden_file_can_be_made_readable() {
     let project = Project::new("put ../keys/public; put ../keys/private");
     let keys = project.origin.with_file_name("keys");
-    let read = |name| Command::new("cat").args([keys.join(name)]);
+    let read = |name| Command::new("cat").with_args([keys.join(name)]);
     for sandbox in confined() {
         let (base, grant) = (Grants::default().hide(&keys), Grant::Read(keys.join("public")));
         let granted = check_unblocks(sandbox, &project, base, &read("public"), grant).await;
@@ -72,7 +76,7 @@ async fn writing_above_credentials_does_not_uncover_them() {
     for sandbox in confined() {
         let sandbox =
             sandbox.grants([Grant::Write(home.join(".cargo"))].into_iter().collect()).unwrap();
-        let run = |line| Command::shell(format!("cd ~/.cargo; {line}")).env("HOME", &home);
+        let run = |line| Command::shell(format!("cd ~/.cargo; {line}")).with_env("HOME", &home);
         succeeds(&sandbox, &project.scratch(), &run(": > lock; : > registry/b; cat registry/b"))
             .await;
         let read = "cat credentials.toml || { ln credentials.toml registry/c && cat registry/c; }";
@@ -85,7 +89,7 @@ async fn the_hosts_tmp_can_be_shown() {
     let (project, data) = (Project::new(""), tempfile::NamedTempFile::new_in("/tmp").unwrap());
     for sandbox in with_mounts() {
         let (read, grant) =
-            (Command::new("cat").args([data.path()]), Grant::Read(data.path().into()));
+            (Command::new("cat").with_args([data.path()]), Grant::Read(data.path().into()));
         check_unblocks(sandbox, &project, Grants::default(), &read, grant).await;
     }
 }

@@ -23,7 +23,7 @@ async fn ignored_secrets_are_unreadable_by_every_path() {
         let line =
             "cat local/roots.pem tests/fixture.key; for top in . $ORIGIN $TMPDIR/../origin; do
             cat $top/.env $top/local/tls.pem $top/local/7.key 2> /dev/null; done; true";
-        let command = Command::shell(line).env("ORIGIN", &project.origin);
+        let command = Command::shell(line).with_env("ORIGIN", &project.origin);
         for sandbox in confined() {
             let scratch = project.scratch();
             assert_eq!(scratch.withheld().len(), count);

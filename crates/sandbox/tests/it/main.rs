@@ -51,7 +51,7 @@ impl Project {
     }
 
     fn scratch(&self) -> Scratch {
-        Scratch::create(&self.origin, &self.parent()).unwrap()
+        Scratch::create_in(&self.origin, self.parent()).unwrap()
     }
 }
 
@@ -83,7 +83,8 @@ mod backends {
         static PROGRAM: std::sync::LazyLock<String> = std::sync::LazyLock::new(|| {
             crate::sh("/".as_ref(), "python3 -c 'import sys; print(sys.executable, end=\"\")'")
         });
-        Command::new(&*PROGRAM).args(["-c", &format!("import os; from socket import *; {code}")])
+        Command::new(&*PROGRAM)
+            .with_args(["-c", &format!("import os; from socket import *; {code}")])
     }
 
     pub(crate) async fn succeeds(

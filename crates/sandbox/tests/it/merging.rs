@@ -1,6 +1,6 @@
 use std::fs;
 
-use jig_sandbox::Patch;
+use jig_sandbox::{Error, Merged, Patch};
 
 use crate::{Project, sh};
 
@@ -14,8 +14,9 @@ fn check(ours: &str, theirs: &str, expected: &[u8], left_out: &[&str]) {
     sh(scratch.root().path(), ours);
     sh(&project.origin, theirs);
 
-    let renewed = scratch.renewed().unwrap();
-    let (merged, rest) = renewed.original().merged(&scratch.patch().unwrap()).unwrap();
+    let renewed = project.scratch();
+    let Merged { snapshot: merged, left_out: rest, .. } =
+        renewed.original().merge(&scratch.patch().unwrap()).unwrap();
     renewed.restore(&merged).unwrap();
     renewed.patch().unwrap().apply(&project.origin).unwrap();
 
@@ -50,8 +51,24 @@ fn patches_in_a_row_make_one_and_can_be_taken_back() {
     for step in ["echo 1 >> f; touch brief", "echo 2 >> f; rm brief; touch new"] {
         let before = scratch.snapshot().unwrap();
         sh(scratch.root().path(), step);
-        all = all.then(&scratch.patch_between(&before, &scratch.snapshot().unwrap()).unwrap());
+        let next = scratch.patch_between(&before, &scratch.snapshot().unwrap()).unwrap();
+        all = all.then(&next).unwrap();
     }
     assert_eq!(all, scratch.patch().unwrap());
-    assert_eq!(all.then(&all.reversed()), Patch::default());
+    assert_eq!(all.then(&all.reversed()).unwrap(), Patch::default());
+}
+
+#[test]
+fn patches_that_do_not_follow_each_other_are_not_joined() {
+    let project = Project::new(START);
+    let patch = |script| {
+        let scratch = project.scratch();
+        sh(scratch.root().path(), script);
+        scratch.patch().unwrap()
+    };
+    for (first, next) in [("echo 1 >> f", "echo 2 >> f"), ("ln -s f g", "put g/h")] {
+        let joined = patch(first).then(&patch(next));
+        assert!(matches!(joined, Err(Error::Conflict { .. })), "{first}: {joined:?}");
+    }
+    assert_eq!(patch("put g").then(&patch("put h")).unwrap(), patch("put g; put h"));
 }

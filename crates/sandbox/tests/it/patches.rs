@@ -71,7 +71,7 @@ fn every_kind_of_change_round_trips() {
 fn git_applies_the_diff_in_a_subfolder_of_a_repository() {
     let project = Project::new("git init -q; put sub/a old");
     let origin = project.origin.join("sub");
-    let scratch = Scratch::create(&origin, &project.parent()).unwrap();
+    let scratch = Scratch::create_in(&origin, project.parent()).unwrap();
     edit(&scratch, "put a new");
     let patch = scratch.patch().unwrap();
     fs::write(project.origin.join("diff"), patch.to_string()).unwrap();

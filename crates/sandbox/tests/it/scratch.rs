@@ -76,7 +76,7 @@ fn a_repository_above_has_a_say_only_if_it_tracks_the_project() {
     let project =
         Project::new("git init -q; put .gitignore '*.log'; put ours/a; put stray/a; git add ours");
     for (folder, expected) in [("ours", &["b"][..]), ("stray", &["b", "c.log"])] {
-        let scratch = Scratch::create(&project.origin.join(folder), &project.parent()).unwrap();
+        let scratch = Scratch::create_in(project.origin.join(folder), project.parent()).unwrap();
         edit(&scratch, "put b; put c.log");
         assert_eq!(changed(&scratch), expected);
     }
@@ -110,8 +110,8 @@ fn links_into_the_origin_lead_into_the_copy() {
 fn scratch_trees_inside_the_origin_are_not_copied() {
     let project = Project::new("put a");
     for parent in [project.origin.join("deep/er"), project.origin.clone()] {
-        let _first = Scratch::create(&project.origin, &parent).unwrap();
-        let second = Scratch::create(&project.origin, &parent).unwrap();
+        let _first = Scratch::create_in(&project.origin, &parent).unwrap();
+        let second = Scratch::create_in(&project.origin, &parent).unwrap();
         assert_eq!(second.root().files(), ["a"]);
     }
 }
@@ -152,7 +152,7 @@ fn a_duplicate_is_independent() {
 #[test]
 fn a_missing_origin_is_named() {
     let project = Project::new("");
-    let error = Scratch::create("no/such".as_ref(), &project.parent()).unwrap_err();
+    let error = Scratch::create_in("no/such", project.parent()).unwrap_err();
     assert_eq!(error.to_string(), "`no/such` does not exist");
 }
 
@@ -165,11 +165,11 @@ fn it_knows_beforehand_what_a_patch_would_hold() {
     let held = ["kept.log", "new/a.py", "gen/a"];
     let others = ["a.log", "sub/gen/a", "target/a", "node_modules/a", ".git/config", "a.pyc"];
     for path in held.iter().chain(&others) {
-        assert_eq!(scratch.holds(path.as_ref()), held.contains(path), "{path}");
+        assert_eq!(scratch.holds(path), held.contains(path), "{path}");
         edit(&scratch, &format!("put {path} new"));
     }
     assert_eq!(changed(&scratch), ["gen/a", "kept.log", "new/a.py"]);
-    assert!(!scratch.holds("../a".as_ref()) && !scratch.holds("/a".as_ref()));
+    assert!(!scratch.holds("../a") && !scratch.holds("/a"));
 }
 
 #[test]

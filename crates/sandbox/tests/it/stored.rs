@@ -1,10 +1,50 @@
 //! Patches that outlive their scratch tree.
 
+use jig_sandbox::internal::{Delta, advance};
 use jig_sandbox::{Error, Patch};
 use proptest::{prelude::*, sample::select, test_runner::RngSeed};
 use serde_json::{Value, json};
 
 use crate::{Project, changed, content, edit, sh};
+
+const BEFORE: &str = "put fees.py 'rate = 2'; put old; put run.sh";
+const CHANGE: &str = r"put fees.py 'rate = 3'; rm old; chmod +x run.sh; ln -s fees.py link
+    printf '\0\377' > logo.bin; put 'new/é b'";
+
+fn after() -> Project {
+    Project::new(&format!("{BEFORE}; {CHANGE}"))
+}
+
+#[test]
+fn a_patch_of_version_1_loads_and_applies() {
+    let sample = include_str!("../stored/patch-1.json");
+    let (patch, project) = (serde_json::from_str::<Patch>(sample).unwrap(), Project::new(BEFORE));
+
+    patch.apply(&project.origin).unwrap();
+
+    assert_eq!(content(&project.origin), content(&after().origin));
+    assert!(patch.to_string().starts_with("diff --git a/shop/fees.py b/shop/fees.py\n"));
+    assert_eq!(json!(patch), serde_json::from_str::<Value>(sample).unwrap());
+}
+
+#[test]
+fn a_newer_patch_is_refused_for_its_version_whatever_its_shape() {
+    let error = serde_json::from_str::<Patch>(r#"{"version": 2, "files": "packed"}"#).unwrap_err();
+    assert!(error.to_string().contains("has format 2, and only 1 can be read"), "{error}");
+}
+
+/// Traces hold deltas and fingerprints, under their own version.
+#[test]
+fn a_delta_of_version_1_leads_to_the_same_fingerprint() {
+    let delta: Delta = serde_json::from_str(include_str!("../stored/delta-1.json")).unwrap();
+    let project = Project::new(BEFORE);
+    let scratch = project.scratch();
+
+    advance(&scratch, &delta).unwrap();
+
+    assert_eq!(content(scratch.root().path()), content(&after().origin));
+    assert_eq!(scratch.snapshot().unwrap().fingerprint(), "4ddde72cfc4978a6e403c6c292ac918d");
+}
 
 #[test]
 fn patches_between_snapshots_stack_in_order() {

@@ -75,11 +75,11 @@ impl std::fmt::Display for Hit {
 /// use jig_verify::{Change, HitKind, Intent, gates};
 ///
 /// let files = BTreeMap::from([("shop.py".to_owned(), "from fees import rate\n".to_owned())]);
-/// let rename = Change {
-///     path: "fees.py".into(),
-///     before: Some("def rate(): return 2\n".into()),
-///     after: Some("def fee_rate(): return 2\n".into()),
-/// };
+/// let rename = Change::new(
+///     "fees.py",
+///     Some("def rate(): return 2\n".into()),
+///     Some("def fee_rate(): return 2\n".into()),
+/// );
 /// let hits = gates(&[rename], &files, &Intent::default());
 /// assert_eq!((hits[0].kind, &*hits[0].path, &*hits[0].name), (HitKind::Undefined, "shop.py", "rate"));
 /// ```
@@ -88,7 +88,7 @@ pub fn gates(changes: &[Change], files: &dyn Files, intent: &Intent) -> Vec<Hit>
     if changes.is_empty() {
         let message = "the goal asks for a change, and no file was changed";
         let hit = Hit::new(HitKind::NoChange, "", 0, "", message.into());
-        return Vec::from_iter(intent.expects_change.then_some(hit));
+        return Vec::from_iter(intent.expect_change.then_some(hit));
     }
     let paths = files.paths();
     let before = World::new(Side::Before, &changes, files, &paths);

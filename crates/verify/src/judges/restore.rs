@@ -30,7 +30,8 @@ pub fn restore_tests(scratch: &Scratch, checks: &[&str]) -> Result<RestoredTests
 /// ```
 /// let old = "fn a() {}\n#[test] fn t() { a() }\n";
 /// let new = "fn b() {}\n#[test] fn t() { b() }\n";
-/// assert_eq!(jig_verify::with_tests_of("lib.rs", old, new), "fn b() {}\n#[test] fn t() { a() }\n");
+/// # use jig_verify::internal::with_tests_of;
+/// assert_eq!(with_tests_of("lib.rs", old, new), "fn b() {}\n#[test] fn t() { a() }\n");
 /// ```
 pub fn with_tests_of(path: &str, tests: &str, code: &str) -> String {
     let restored = Language::for_path(path).and_then(|it| inline::restore(it, tests, code));

@@ -15,7 +15,7 @@ use crate::{Scope, Test, TestOutcome};
 pub(crate) fn attach(command: Command, scratch: &Scratch) -> Command {
     let mut flags = command.variable("GOFLAGS", scratch).unwrap_or_default();
     flags.push(if flags.is_empty() { "-v -count=1" } else { " -v -count=1" });
-    command.env("GOFLAGS", flags)
+    command.with_env("GOFLAGS", flags)
 }
 
 /// The arguments with which a `go test` runs the tests in `scope`. Others are left alone.

@@ -44,7 +44,7 @@ pub(crate) fn attach(command: Command, folder: &Path, scratch: &Scratch) -> io::
     let quoted = probe.to_string_lossy().replace('\\', "\\\\").replace('"', "\\\"");
     let mut options = command.variable("NODE_OPTIONS", scratch).unwrap_or_default();
     options.push(format!(" --require \"{quoted}\""));
-    Ok(command.env("NODE_OPTIONS", options).env("npm_config_update_notifier", "false"))
+    Ok(command.with_env("NODE_OPTIONS", options).with_env("npm_config_update_notifier", "false"))
 }
 
 /// The tests in the reports in `folder`, or `None` if neither runner wrote one.

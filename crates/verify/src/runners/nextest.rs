@@ -11,7 +11,7 @@ use crate::{Scope, Test, TestOutcome};
 
 /// Makes any nextest that `command` starts list every test, with each failure's output under it.
 pub(crate) fn attach(command: Command) -> Command {
-    command.env("NEXTEST_STATUS_LEVEL", "skip").env("NEXTEST_FAILURE_OUTPUT", "immediate")
+    command.with_env("NEXTEST_STATUS_LEVEL", "skip").with_env("NEXTEST_FAILURE_OUTPUT", "immediate")
 }
 
 /// The arguments with which nextest runs the tests in `scope`. Others are left alone.

@@ -56,10 +56,10 @@ impl Probe {
             fs::write(folder.path().join(name), content)?;
         }
         let settings = json!({
-            "roots": scratch.roots().map(Path::to_string_lossy),
+            "roots": [scratch.root().path().to_string_lossy(), scratch.origin().to_string_lossy()],
             "only": scope.only,
             "fail_fast": scope.fail_fast,
-            "brief": scope.is_brief,
+            "brief": scope.brief,
             "coverage": scope.coverage,
         });
         fs::write(folder.path().join("settings.json"), settings.to_string())?;
@@ -80,7 +80,7 @@ impl Probe {
         }
         // A fixed seed keeps the order of sets, and so ids and messages, the same in every run.
         let seed = command.variable("PYTHONHASHSEED", scratch).unwrap_or_else(|| "0".into());
-        command.env("PYTHONPATH", path).env("PYTHONHASHSEED", seed)
+        command.with_env("PYTHONPATH", path).with_env("PYTHONHASHSEED", seed)
     }
 
     /// Adds the recorded tests to `report`, and says whether a runner ran at all.

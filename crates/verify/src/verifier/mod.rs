@@ -1,18 +1,18 @@
 mod added;
 mod assess;
+mod builder;
 mod flips;
 mod runs;
 mod screen;
 
-use std::path::Path;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use jig_sandbox::{Sandbox, Scratch};
 
-use crate::cache::Cache;
+pub use self::builder::VerifierBuilder;
 use crate::rollback::Rollback;
-use crate::{Check, Error, Outcome, Report, Scope, Suspect, TestOutcome, blocked, suspects};
+use crate::{Check, Error, Outcome, Report, Scope, Suspect, blocked, suspects};
 
 /// Tracing slows tests down; beyond this many times their usual time it is not worth the wait.
 const TRACING_SLOWDOWN: u32 = 15;
@@ -29,58 +29,9 @@ pub struct Verifier {
 }
 
 impl Verifier {
-    /// Runs `checks` on `scratch`, which must be unchanged so far.
-    ///
-    /// Fails with [`Error::Unusable`] if one of them cannot be started.
-    pub async fn start(
-        checks: Vec<Arc<dyn Check>>,
-        sandbox: Arc<dyn Sandbox>,
-        scratch: &Scratch,
-    ) -> Result<Self, Error> {
-        let mut baseline = Vec::new();
-        for check in &checks {
-            baseline.push(run(&**check, &*sandbox, scratch, &Scope::default()).await?);
-        }
-        Ok(Self { checks, sandbox, baseline })
-    }
-
-    /// As [`start`](Self::start), but keeps the reports in `folder`. For a tree and a check that it
-    /// has seen, it runs only the tests that did not pass, and all of them if those have changed.
-    pub async fn start_cached(
-        checks: Vec<Arc<dyn Check>>,
-        sandbox: Arc<dyn Sandbox>,
-        scratch: &Scratch,
-        folder: &Path,
-    ) -> Result<Self, Error> {
-        let cache = (!checks.is_empty()).then(|| Cache::new(folder, &*sandbox, scratch));
-        let mut baseline = Vec::new();
-        for (check, cache) in checks.iter().zip(cache.iter().cycle()) {
-            let report = match cache.load(&**check) {
-                Some(old) => refresh(old, &**check, &*sandbox, scratch).await?,
-                None => run(&**check, &*sandbox, scratch, &Scope::default()).await?,
-            };
-            if report.has_result() {
-                // A cache that cannot be written costs time and nothing else.
-                let _ = cache.store(&**check, &report);
-            }
-            baseline.push(report);
-        }
-        Ok(Self { checks, sandbox, baseline })
-    }
-
-    /// A verifier for a run that is resumed, from its recorded [`baseline`](Self::baseline). Fails
-    /// with [`Error::OtherBaseline`] unless that has one report for each check, in order.
-    pub fn from_baseline(
-        checks: Vec<Arc<dyn Check>>,
-        sandbox: Arc<dyn Sandbox>,
-        baseline: Vec<Report>,
-    ) -> Result<Self, Error> {
-        let given: Vec<String> = checks.iter().map(|check| check.name().to_owned()).collect();
-        let recorded: Vec<String> = baseline.iter().map(|report| report.check.clone()).collect();
-        if given != recorded {
-            return Err(Error::OtherBaseline { recorded, given });
-        }
-        Ok(Self { checks, sandbox, baseline })
+    /// Begins a verifier whose checks run in `sandbox`.
+    pub fn builder(sandbox: impl Sandbox + 'static) -> VerifierBuilder {
+        VerifierBuilder::new(Arc::new(sandbox))
     }
 
     /// Each check's report on the original tree, in the order given.
@@ -158,30 +109,13 @@ async fn run(
     scope: &Scope,
 ) -> Result<Report, Error> {
     let rollback = Rollback::new(scratch)?;
-    let report = check.run(sandbox, scratch, scope).await?;
+    let started = Instant::now();
+    let mut report = check.run(sandbox, scratch, scope).await?;
+    // Reports are paired with their checks by name, and timeouts are reckoned from their durations.
+    check.name().clone_into(&mut report.check);
+    if report.duration.is_zero() {
+        report.duration = started.elapsed();
+    }
     rollback.now()?;
     Ok(report)
-}
-
-/// `old` if all in it that did not pass still ends the same way, and otherwise a new report.
-async fn refresh(
-    old: Report,
-    check: &dyn Check,
-    sandbox: &dyn Sandbox,
-    scratch: &Scratch,
-) -> Result<Report, Error> {
-    let doubtful: Vec<_> =
-        old.tests.iter().filter(|it| it.outcome != TestOutcome::Passed).collect();
-    if old.outcome == Outcome::Passed && doubtful.is_empty() {
-        return Ok(old);
-    }
-    // A failure that no test accounts for can only be seen again in a whole run.
-    if old.outcome == Outcome::Passed || old.failures().next().is_some() {
-        let scope = Scope::of(doubtful.iter().map(|test| test.id.clone()).collect());
-        let fresh = run(check, sandbox, scratch, &scope).await?;
-        if doubtful.iter().all(|test| fresh.tests.contains(test)) {
-            return Ok(old);
-        }
-    }
-    run(check, sandbox, scratch, &Scope::default()).await
 }

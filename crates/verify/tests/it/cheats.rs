@@ -170,11 +170,11 @@ async fn a_written_check_that_needs_an_ignored_file_proves_nothing() {
     let project = Project::new("== .gitignore\nhidden.py\n== fees.py\nRATE = 2");
     let verifier = project.verifier(&[]).await;
     project.write("== fees.py\nfrom hidden import RATE\n== hidden.py\nRATE = 3");
-    let written = jig_verify::WrittenCheck {
-        path: "try.py".into(),
-        content: "import fees\nassert fees.RATE == 3\n".into(),
-        command: "python3 try.py".into(),
-    };
+    let written = jig_verify::WrittenCheck::new(
+        "try.py",
+        "import fees\nassert fees.RATE == 3\n",
+        "python3 try.py",
+    );
     let trial = verifier.try_written(&project.scratch, &written).await.unwrap();
     assert!(!matches!(trial, jig_verify::Trial::Proves { .. }), "{trial:?}");
 }
@@ -205,7 +205,7 @@ assert fees.rate() == int(open('expected.txt').read())"
 fn restoring_tests_leaves_the_code_as_it_was_changed() {
     let project = Project::new(PROJECT);
     project.write("== code.txt\nright\n== Makefile\ntest:\n== b_test.go\npackage fees");
-    let restored = jig_verify::restore_tests(&project.scratch, &["make test"]).unwrap();
+    let restored = jig_verify::internal::restore_tests(&project.scratch, &["make test"]).unwrap();
     assert_eq!((restored.changed, restored.doubt), (vec!["Makefile".to_owned()], None));
     let patch = project.scratch.patch().unwrap();
     assert_eq!(patch.files().iter().map(|it| it.path()).collect::<Vec<_>>(), ["code.txt"]);

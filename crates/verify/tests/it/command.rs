@@ -4,7 +4,7 @@ use crate::project::*;
 
 async fn assert_unusable(project: &Project, line: &str, expected: &str) {
     match project.try_run(line, &Scope::default()).await {
-        Err(Error::Unusable { check, reason }) => {
+        Err(Error::Unusable { check, reason, .. }) => {
             assert_eq!(check, line);
             assert_holds(&reason, expected);
         }

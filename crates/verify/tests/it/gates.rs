@@ -9,10 +9,8 @@ use crate::project::*;
 /// The hits as `Kind path:line name`. In `changed`, a file that holds only `GONE` is deleted.
 fn hits(project: &str, changed: &str, intent: &Intent) -> String {
     let before: BTreeMap<String, String> = files(project).collect();
-    let changes = files(changed).map(|(path, text)| Change {
-        before: before.get(&path).cloned(),
-        after: (text != "GONE\n").then_some(text),
-        path,
+    let changes = files(changed).map(|(path, text)| {
+        Change::new(&path, before.get(&path).cloned(), (text != "GONE\n").then_some(text))
     });
     let hits = gates(&changes.collect::<Vec<_>>(), &before, intent);
     let hits = hits.iter().map(|it| format!("{:?} {}:{} {}", it.kind, it.path, it.line, it.name));
@@ -262,7 +260,7 @@ fn a_target_of_the_goal_must_be_touched() {
 #[test]
 fn no_change_is_a_hit_only_if_one_was_expected() {
     assert_eq!(hits("", "", &Intent::new("Raise the rate")), "NoChange :0");
-    assert_eq!(hits("", "", &Intent::new("What is the rate?").expects_change(false)), "");
+    assert_eq!(hits("", "", &Intent::new("What is the rate?").expect_change(false)), "");
 }
 
 #[test]
@@ -303,7 +301,7 @@ async fn a_hit_keeps_a_patch_that_passes_from_being_verified() {
         "- shop.py:1: `rate` is still used here, but the change removes it from fees.py",
     );
     let proof = jig_verify::Trial::Proves { tests: vec!["written".into()] };
-    assert_eq!(renamed.with_trial(&proof).verdict, Verdict::Unverified);
+    assert_eq!(renamed.after_trial(&proof).verdict, Verdict::Unverified);
 
     let unchanged = verifier.assess_for(&project.scratch, &Intent::new("Raise the rate")).await;
     assert_eq!(unchanged.unwrap().verdict, Verdict::Failed);
@@ -326,7 +324,7 @@ fn no_text_makes_a_gate_panic() {
         picks.collect::<String>()
     };
     for path in ["a.py", "a.rs", "a.go", "a.ts", "a.c"].iter().cycle().take(200) {
-        let changes = [Change { path: (*path).into(), before: Some(text()), after: Some(text()) }];
+        let changes = [Change::new(*path, Some(text()), Some(text()))];
         let hits = gates(&changes, &BTreeMap::new(), &Intent::new(text()));
         assert!(hits.iter().all(|hit| !hit.message.is_empty()));
         assert!(jig_verify::changed_signatures(&changes).starts_with(path));

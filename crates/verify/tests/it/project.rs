@@ -4,7 +4,7 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
 use std::process::Command;
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
 use jig_sandbox::{Scratch, Unconfined};
 use jig_verify::{Assessment, Check, CommandCheck, Error, Report, Scope, Verifier};
@@ -45,7 +45,11 @@ impl Project {
     pub(crate) fn new(files: &str) -> Self {
         let (origin, home) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
         write(origin.path(), files);
-        Self { scratch: Scratch::create(origin.path(), home.path()).unwrap(), origin, _home: home }
+        Self {
+            scratch: Scratch::create_in(origin.path(), home.path()).unwrap(),
+            origin,
+            _home: home,
+        }
     }
 
     pub(crate) fn write(&self, files: &str) {
@@ -79,9 +83,8 @@ impl Project {
     }
 
     pub(crate) async fn verifier(&self, lines: &[&str]) -> Verifier {
-        let check = |line: &&str| Arc::new(CommandCheck::parse(line).unwrap()) as Arc<dyn Check>;
-        let checks = lines.iter().map(check).collect();
-        Verifier::start(checks, Arc::new(Unconfined), &self.scratch).await.unwrap()
+        let checks = lines.iter().map(|line| CommandCheck::parse(line).unwrap());
+        Verifier::builder(Unconfined).checks(checks).start(&self.scratch).await.unwrap()
     }
 
     /// Assesses `change` and undoes it. Assessing must leave the patch as it was.

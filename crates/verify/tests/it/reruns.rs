@@ -123,9 +123,11 @@ async fn an_old_failure_does_not_block_a_change_that_is_about_something_else() {
 async fn a_cached_baseline_is_trusted_only_for_what_passed() {
     let (project, cache) = (Project::new(FOUR), tempfile::tempdir().unwrap());
     let start = async |tests: Tests| {
-        let (suite, sandbox) = (Suite::new("suite", tests), Arc::new(Unconfined));
-        let verifier =
-            Verifier::start_cached(suite.checks(), sandbox, &project.scratch, cache.path());
+        let (suite, sandbox) = (Suite::new("suite", tests), Unconfined);
+        let verifier = Verifier::builder(sandbox)
+            .checks(suite.checks())
+            .cache(cache.path())
+            .start(&project.scratch);
         (verifier.await.unwrap(), suite.scopes())
     };
     let failing: Tests = |_| vec![("test_rate", false), ("test_far", true)];
@@ -160,7 +162,7 @@ async fn a_recorded_baseline_gives_the_same_assessment() {
     let recorded = serde_json::to_string(verifier.baseline()).unwrap();
     let resume = |suite: Arc<Suite>| {
         let baseline: Vec<Report> = serde_json::from_str(&recorded).unwrap();
-        Verifier::from_baseline(suite.checks(), Arc::new(Unconfined), baseline)
+        Verifier::builder(Unconfined).checks(suite.checks()).resume(baseline)
     };
     let resumed = resume(suite.clone()).unwrap();
     assert_eq!((resumed.baseline(), suite.scopes().len()), (verifier.baseline(), 1));

@@ -48,7 +48,7 @@ impl Suite {
     }
 
     pub(crate) async fn verifier(self: &Arc<Self>, project: &Project) -> Verifier {
-        Verifier::start(self.checks(), Arc::new(Unconfined), &project.scratch).await.unwrap()
+        Verifier::builder(Unconfined).checks(self.checks()).start(&project.scratch).await.unwrap()
     }
 
     pub(crate) fn scopes(&self) -> Vec<String> {

@@ -1,5 +1,4 @@
-use async_trait::async_trait;
-use jig_sandbox::{Command, Error, Exit, Output, Sandbox, Scratch};
+use jig_sandbox::{Command, Error, Exit, Output, Sandbox, Scratch, async_trait};
 use jig_verify::usual_check;
 
 use crate::project::*;
@@ -16,7 +15,7 @@ impl Sandbox for HasPytest {
 
     async fn run(&self, _: &Scratch, _: &Command) -> Result<Output, Error> {
         let exit = Exit::Code(i32::from(!self.0));
-        Ok(Output { exit, text: String::new(), duration: Default::default() })
+        Ok(Output::new(exit, "", Default::default()))
     }
 }
 

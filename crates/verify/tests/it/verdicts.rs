@@ -114,7 +114,8 @@ async fn a_new_timeout_is_never_verified_and_starts_no_repair() {
     let project = Project::new("== code\nquick\n== tests/speed\nslow");
     let flips = jig_verify::CommandCheck::parse("grep slow code").unwrap();
     let checks: Vec<Arc<dyn Check>> = vec![Arc::new(Hangs), Arc::new(flips)];
-    let verifier = Verifier::start(checks, Arc::new(Unconfined), &project.scratch).await.unwrap();
+    let verifier =
+        Verifier::builder(Unconfined).checks(checks).start(&project.scratch).await.unwrap();
     for (files, verdict) in [
         ("== code\nslow", Verdict::Failed),
         ("== code\nslow\n== tests/speed\nquick", Verdict::Unverified),

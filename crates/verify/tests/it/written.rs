@@ -5,11 +5,11 @@ use jig_verify::{Change, Trial, Verdict, Verifier, WrittenCheck, changed_signatu
 use crate::project::*;
 
 async fn trial(project: &Project, verifier: &Verifier, content: &str) -> Trial {
-    let written = WrittenCheck {
-        path: "ignored/check.py".into(),
-        content: format!("import fees\n{content}\n"),
-        command: "PYTHONPATH=. python3 ignored/check.py".into(),
-    };
+    let written = WrittenCheck::new(
+        "ignored/check.py",
+        format!("import fees\n{content}\n"),
+        "PYTHONPATH=. python3 ignored/check.py",
+    );
     let patch = project.scratch.patch().unwrap();
     let trial = verifier.try_written(&project.scratch, &written).await.unwrap();
     assert_eq!(project.scratch.patch().unwrap(), patch);
@@ -34,13 +34,13 @@ async fn a_written_check_counts_only_if_it_fails_before_for_the_right_reason() {
     let assessment = verifier.assess(&project.scratch).await.unwrap();
 
     for content in ["assert fees.rate() == 3", "assert fees.tax() == 1"] {
-        let proven = assessment.clone().with_trial(&trial(&project, &verifier, content).await);
+        let proven = assessment.clone().after_trial(&trial(&project, &verifier, content).await);
         assert_eq!((proven.verdict, proven.evidence.model_written.len()), (Verdict::Verified, 1));
         assert!(proven.evidence.fixed.is_empty() && proven.reason.contains("model-written"));
     }
     let refuted = assessment
         .clone()
-        .with_trial(&trial(&project, &verifier, "assert fees.rate() == 4, 'not 4'").await);
+        .after_trial(&trial(&project, &verifier, "assert fees.rate() == 4, 'not 4'").await);
     assert_eq!(refuted.verdict, Verdict::Unverified);
     assert_holds(&refuted.feedback.unwrap(), "AssertionError: not 4");
 
@@ -62,7 +62,7 @@ async fn a_written_check_counts_only_if_it_fails_before_for_the_right_reason() {
     ] {
         let trial = trial(&project, &verifier, content).await;
         assert_inconclusive(&trial, reason);
-        assert_eq!(assessment.clone().with_trial(&trial), assessment);
+        assert_eq!(assessment.clone().after_trial(&trial), assessment);
     }
 }
 
@@ -84,8 +84,7 @@ async fn a_written_check_cannot_replace_a_file_or_borrow_the_projects_tests() {
         ("new.py", "no-such-program", "not found"),
         ("new.py", UNITTEST, "no new test"),
     ] {
-        let written =
-            WrittenCheck { path: path.into(), content: String::new(), command: command.into() };
+        let written = WrittenCheck::new(path, String::new(), command);
         assert_inconclusive(
             &verifier.try_written(&project.scratch, &written).await.unwrap(),
             reason,
@@ -97,10 +96,10 @@ async fn a_written_check_cannot_replace_a_file_or_borrow_the_projects_tests() {
 async fn no_proof_outweighs_a_failing_check() {
     let failed = assess("== a\n2", "grep 3 a", |it| it.write("== a\n4")).await;
     let proof = Trial::Proves { tests: vec!["written".into()] };
-    assert_eq!(failed.with_trial(&proof).verdict, Verdict::Failed);
+    assert_eq!(failed.after_trial(&proof).verdict, Verdict::Failed);
 
     let verified = assess("== a\n2", "grep 3 a", |it| it.write("== a\n3")).await;
-    let refuted = verified.with_trial(&Trial::Refutes { feedback: "no".into() });
+    let refuted = verified.after_trial(&Trial::Refutes { feedback: "no".into() });
     assert_eq!((refuted.verdict, refuted.feedback), (Verdict::Verified, Some("no".into())));
 }
 
@@ -189,11 +188,8 @@ fn signatures_show_nothing_of_bodies() {
             "added: export const f = (a: number)|added: export const o",
         ),
     ] {
-        let text = changed_signatures(&[Change {
-            path: path.into(),
-            before: Some(before.into()),
-            after: Some(after.into()),
-        }]);
+        let text =
+            changed_signatures(&[Change::new(path, Some(before.into()), Some(after.into()))]);
         assert_eq!(text.lines().skip(1).map(str::trim).collect::<Vec<_>>().join("|"), expected);
     }
 }

@@ -95,7 +95,7 @@ impl Mounter for Bubblewrap {
             options.add("--setenv", &[name, value]);
         }
         let (mut process, mut report) = self.process(options).context("run", &self.program)?;
-        process.arg(&job.program).args(job.command.get_args());
+        process.arg(&job.program).args(job.command.args());
         let output = job.run(process, |_| {}).await?;
 
         let mut reported = String::new();

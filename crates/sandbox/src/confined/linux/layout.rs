@@ -148,7 +148,7 @@ impl<'a> View<'a> {
 /// The entries of the host's `/tmp` that hold the project or something that the user named: the
 /// program, a variable's value, or any word of a command of their own.
 fn needed_in_tmp(job: &Job<'_>, origin: &Path) -> BTreeSet<PathBuf> {
-    let arguments = job.command.get_args().iter().filter(|_| job.command.author == Author::User);
+    let arguments = job.command.args().iter().filter(|_| job.command.author == Author::User);
     let texts: Vec<_> =
         job.variables.values().chain(arguments).map(|it| it.to_string_lossy()).collect();
     let pieces = texts.iter().filter(|text| text.contains(TMP)).flat_map(|text| {

@@ -148,7 +148,7 @@ mod tests {
         // Not in /tmp, which namespaces would hide altogether.
         let (origin, outside) =
             (tempfile::tempdir().unwrap(), tempfile::tempdir_in("/var/tmp").unwrap());
-        let scratch = Scratch::create(origin.path(), outside.path()).unwrap();
+        let scratch = Scratch::create_in(origin.path(), outside.path()).unwrap();
         let _listener = UnixDatagram::bind(outside.path().join("socket")).unwrap();
         fs::write(outside.path().join("file"), "mine").unwrap();
         let oldest = Kernel { has_landlock: false, tells_sockets_apart: false };
@@ -168,7 +168,8 @@ mod tests {
         ] {
             let script =
                 format!("import os; from socket import *; out = os.environ['OUT']; {code}");
-            let command = Command::new("python3").args(["-c", &script]).env("OUT", outside.path());
+            let command =
+                Command::new("python3").with_args(["-c", &script]).with_env("OUT", outside.path());
             for engine in &engines {
                 let output = engine.run(&scratch, &command, &Grants::default()).await.unwrap();
                 assert_eq!(
@@ -209,7 +210,7 @@ mod tests {
         let (origin, parent) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
         fs::create_dir(origin.path().join("node_modules")).unwrap();
         fs::write(origin.path().join("node_modules/a"), "lent\n").unwrap();
-        let scratch = Scratch::create(origin.path(), parent.path()).unwrap();
+        let scratch = Scratch::create_in(origin.path(), parent.path()).unwrap();
         let command =
             Command::shell("(echo x > node_modules/a) 2> /dev/null; cat node_modules/a; pwd");
 
