@@ -3,7 +3,7 @@ use serde::{Deserialize, Serialize};
 /// Why a call did not succeed. The model reads it, so say what to try instead.
 ///
 /// Any error converts into this one, so `?` works in a tool. That is also why it cannot implement
-/// [`std::error::Error`] itself.
+/// [`std::error::Error`] itself. It converts into a `Box<dyn std::error::Error>`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error {
     kind: ErrorKind,

@@ -2,9 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 use crate::Effect;
 
@@ -51,7 +49,7 @@ impl std::fmt::Display for Role {
 pub enum Permission {
     /// It runs.
     Allow,
-    /// It runs if the [`Approver`] agrees.
+    /// It runs if the [`Approver`](crate::Approver) agrees.
     Ask,
     /// It does not run, and the tool is not offered.
     Refuse,
@@ -158,42 +156,4 @@ fn matches(pattern: &str, name: &str) -> bool {
     between
         .and_then(|name| middle.split('*').try_fold(name, |name, it| Some(name.split_once(it)?.1)))
         .is_some()
-}
-
-/// A call that waits for someone's consent.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Approval {
-    /// The tool's real name.
-    pub tool: String,
-    /// The arguments as the tool will get them. A model wrote them: escape them for display.
-    pub arguments: Value,
-    /// What the tool does.
-    pub effect: Effect,
-    /// Who is calling.
-    pub role: Role,
-}
-
-/// Decides the calls that a [`Policy`] marks [`Permission::Ask`]. Any `Fn(&Approval) -> bool` is one.
-///
-/// The calls of a turn are asked about one at a time, and the wait does not count against a
-/// tool's time limit. It runs in the caller's task, so a prompt should await and not block.
-#[async_trait]
-pub trait Approver: Send + Sync {
-    /// Whether this one call may run.
-    async fn approve(&self, request: &Approval) -> bool;
-}
-
-#[async_trait]
-impl<F: Fn(&Approval) -> bool + Send + Sync> Approver for F {
-    async fn approve(&self, request: &Approval) -> bool {
-        self(request)
-    }
-}
-
-#[async_trait]
-impl Approver for std::sync::Arc<dyn Approver> {
-    async fn approve(&self, request: &Approval) -> bool {
-        (**self).approve(request).await
-    }
 }

@@ -10,7 +10,7 @@ use crate::{
 };
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(120);
-const DEFAULT_OUTPUT_LIMIT: usize = 50_000;
+const DEFAULT_OUTPUT_BYTES: usize = 50_000;
 
 /// The tools that a model may call. Any other call is refused.
 ///
@@ -22,7 +22,7 @@ pub struct Registry {
     policy: Option<Policy>,
     approver: Option<Arc<dyn Approver>>,
     timeout: Option<Duration>,
-    output_limit: Option<usize>,
+    max_output_bytes: Option<usize>,
 }
 
 #[derive(Clone)]
@@ -71,7 +71,7 @@ impl Registry {
         }
         self.approver = self.approver.or(other.approver);
         self.timeout = self.timeout.or(other.timeout);
-        self.output_limit = self.output_limit.or(other.output_limit);
+        self.max_output_bytes = self.max_output_bytes.or(other.max_output_bytes);
         self
     }
 
@@ -106,8 +106,8 @@ impl Registry {
     /// Sets how many bytes of a result or an error are kept, half from each end. The default is
     /// 50,000. A [final](Output::finish) answer is never cut.
     #[must_use]
-    pub fn output_limit(mut self, bytes: usize) -> Self {
-        self.output_limit = Some(bytes);
+    pub fn max_output_bytes(mut self, bytes: usize) -> Self {
+        self.max_output_bytes = Some(bytes);
         self
     }
 
@@ -152,7 +152,7 @@ impl Registry {
             arguments = request.arguments;
         }
         let limit = tool.timeout().or(self.timeout).unwrap_or(DEFAULT_TIMEOUT);
-        let most_bytes = self.output_limit.unwrap_or(DEFAULT_OUTPUT_LIMIT);
+        let most_bytes = self.max_output_bytes.unwrap_or(DEFAULT_OUTPUT_BYTES);
         Ok(Admitted { tool, arguments, limit, most_bytes })
     }
 

@@ -34,32 +34,39 @@ pub trait Tool: Send + Sync {
     async fn call(&self, arguments: Value, call: Call) -> Result<Output, Error>;
 }
 
-#[async_trait]
-impl<T: Tool + ?Sized> Tool for Arc<T> {
-    fn name(&self) -> &str {
-        T::name(self)
-    }
+macro_rules! forward {
+    ($pointer:ident) => {
+        #[async_trait]
+        impl<T: Tool + ?Sized> Tool for $pointer<T> {
+            fn name(&self) -> &str {
+                T::name(self)
+            }
 
-    fn description(&self) -> &str {
-        T::description(self)
-    }
+            fn description(&self) -> &str {
+                T::description(self)
+            }
 
-    fn parameters(&self) -> Value {
-        T::parameters(self)
-    }
+            fn parameters(&self) -> Value {
+                T::parameters(self)
+            }
 
-    fn effect(&self) -> Effect {
-        T::effect(self)
-    }
+            fn effect(&self) -> Effect {
+                T::effect(self)
+            }
 
-    fn timeout(&self) -> Option<Duration> {
-        T::timeout(self)
-    }
+            fn timeout(&self) -> Option<Duration> {
+                T::timeout(self)
+            }
 
-    async fn call(&self, arguments: Value, call: Call) -> Result<Output, Error> {
-        T::call(self, arguments, call).await
-    }
+            async fn call(&self, arguments: Value, call: Call) -> Result<Output, Error> {
+                T::call(self, arguments, call).await
+            }
+        }
+    };
 }
+
+forward!(Arc);
+forward!(Box);
 
 /// What a tool does, which decides the roles that get it and whether its calls may overlap.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -86,7 +93,7 @@ impl Effect {
     }
 }
 
-/// What a tool tells the model. Any string converts into one.
+/// What a tool tells the model. A string or a JSON value converts into one.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Output {
     text: String,
@@ -119,5 +126,15 @@ impl From<String> for Output {
 impl From<&str> for Output {
     fn from(text: &str) -> Self {
         text.to_owned().into()
+    }
+}
+
+/// Compact JSON, or a string's bare text.
+impl From<Value> for Output {
+    fn from(value: Value) -> Self {
+        match value {
+            Value::String(text) => text.into(),
+            other => other.to_string().into(),
+        }
     }
 }

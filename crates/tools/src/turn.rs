@@ -33,7 +33,7 @@ impl Registry {
     /// its position.
     pub async fn call_all(
         &self,
-        calls: Vec<(String, Value)>,
+        calls: impl IntoIterator<Item = (String, Value)>,
         stop: impl Future<Output = ()>,
         listener: impl FnMut(usize, Update<'_>) + Send,
     ) -> Vec<Result<Output, Error>> {
@@ -69,7 +69,7 @@ impl Registry {
         };
 
         let reads = |name: &str| self.get(name).is_none_or(|tool| tool.effect().is_read_only());
-        let mut results: Vec<(usize, Result<Output, Error>)> = Vec::with_capacity(calls.len());
+        let mut results: Vec<(usize, Result<Output, Error>)> = Vec::new();
         let (mut calls, mut is_finished) = (calls.into_iter().enumerate().peekable(), false);
         while let Some((at, (name, arguments))) = calls.next() {
             let has_company = reads(&name);

@@ -3,13 +3,11 @@ use std::time::Duration;
 use async_trait::async_trait;
 use futures::FutureExt;
 use futures::future::BoxFuture;
-use schemars::generate::SchemaSettings;
-use schemars::transform::RecursiveTransform;
-use schemars::{JsonSchema, Schema};
+use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::{Call, Effect, Error, Output, Tool, arguments, names};
+use crate::{Call, Effect, Error, Output, Tool, arguments, names, schema};
 
 /// Serde quotes a wrong value whole, which may be a file's content.
 const MOST_PROBLEM_BYTES: usize = 400;
@@ -17,9 +15,13 @@ const MOST_PROBLEM_BYTES: usize = 400;
 /// Makes a tool from an async function of one struct.
 ///
 /// The struct gives the schema, with its fields' doc comments as descriptions. Arguments that do
-/// not fit it go back to the model, naming the field, and `run` is not called. To share state
-/// between tools, let each function capture an `Arc`.
-pub fn tool<A, F, Running, O>(name: &str, description: &str, run: F) -> FnTool
+/// not fit it go back to the model, naming the field, and `run` is not called. A tool with no
+/// arguments takes `()`.
+pub fn tool<A, F, Running, O>(
+    name: impl Into<String>,
+    description: impl Into<String>,
+    run: F,
+) -> FnTool
 where
     A: DeserializeOwned + JsonSchema,
     F: Fn(A) -> Running + Send + Sync + 'static,
@@ -27,6 +29,34 @@ where
     O: Into<Output>,
 {
     tool_with(name, description, move |arguments, _| run(arguments))
+}
+
+/// Like [`tool()`], for a function that works on shared state. Each call gets a clone of `state`.
+///
+/// ```
+/// use std::sync::{Arc, Mutex};
+///
+/// let tickets = Arc::new(Mutex::new(0));
+/// let next = jig_tools::tool_on(tickets, "next", "Draws a ticket.", |tickets, ()| async move {
+///     let mut drawn = tickets.lock().unwrap();
+///     *drawn += 1;
+///     Ok(drawn.to_string())
+/// });
+/// ```
+pub fn tool_on<S, A, F, Running, O>(
+    state: S,
+    name: impl Into<String>,
+    description: impl Into<String>,
+    run: F,
+) -> FnTool
+where
+    S: Clone + Send + Sync + 'static,
+    A: DeserializeOwned + JsonSchema,
+    F: Fn(S, A) -> Running + Send + Sync + 'static,
+    Running: Future<Output = Result<O, Error>> + Send + 'static,
+    O: Into<Output>,
+{
+    tool(name, description, move |arguments| run(state.clone(), arguments))
 }
 
 /// Like [`tool()`], for a function that reports progress or watches for cancellation.
@@ -46,29 +76,37 @@ where
 /// })
 /// .with_effect(Effect::Read);
 /// ```
-pub fn tool_with<A, F, Running, O>(name: &str, description: &str, run: F) -> FnTool
+pub fn tool_with<A, F, Running, O>(
+    name: impl Into<String>,
+    description: impl Into<String>,
+    run: F,
+) -> FnTool
 where
     A: DeserializeOwned + JsonSchema,
     F: Fn(A, Call) -> Running + Send + Sync + 'static,
     Running: Future<Output = Result<O, Error>> + Send + 'static,
     O: Into<Output>,
 {
+    let mut parameters = schema::of::<A>();
+    // Serde reads `()` and a unit struct from null, but a call's arguments are always an object.
+    let is_unit = parameters["type"] == "null";
+    if is_unit {
+        parameters["type"] = "object".into();
+    }
     let start = move |tool: &FnTool, arguments: Value, call| {
-        let (arguments, ignored) = tool.parse(arguments)?;
+        let (arguments, ignored) = match arguments {
+            Value::Object(fields) if is_unit => {
+                (tool.parse(Value::Null)?.0, fields.into_iter().map(|(name, _)| name).collect())
+            }
+            arguments => tool.parse(arguments)?,
+        };
         let running = run(arguments, call);
         Ok((async move { running.await.map(Into::into) }.boxed(), ignored))
     };
-    FnTool {
-        name: name.to_owned(),
-        description: description.to_owned(),
-        parameters: schema::<A>(),
-        effect: Effect::Write,
-        timeout: None,
-        start: Box::new(start),
-    }
+    FnTool::new(name.into(), description.into(), parameters, Box::new(start))
 }
 
-/// A [`Tool`] made by [`tool()`] or [`tool_with`].
+/// A [`Tool`] made by [`tool()`], [`tool_on`] or [`tool_with`].
 pub struct FnTool {
     name: String,
     description: String,
@@ -83,6 +121,22 @@ type Start = dyn Fn(&FnTool, Value, Call) -> Result<Started, Error> + Send + Syn
 type Started = (BoxFuture<'static, Result<Output, Error>>, Vec<String>);
 
 impl FnTool {
+    fn new(name: String, description: String, parameters: Value, start: Box<Start>) -> Self {
+        Self { name, description, parameters, effect: Effect::Write, timeout: None, start }
+    }
+
+    /// A tool whose function checks the arguments itself.
+    #[cfg(feature = "mcp")]
+    pub(crate) fn untyped(
+        name: String,
+        description: String,
+        parameters: Value,
+        run: impl Fn(Value, Call) -> BoxFuture<'static, Result<Output, Error>> + Send + Sync + 'static,
+    ) -> Self {
+        let start = move |_: &Self, arguments, call| Ok((run(arguments, call), Vec::new()));
+        Self::new(name, description, parameters, Box::new(start))
+    }
+
     /// Says what the tool does. Otherwise it is taken to write.
     #[must_use]
     pub fn with_effect(mut self, effect: Effect) -> Self {
@@ -166,38 +220,5 @@ impl Tool for FnTool {
 impl std::fmt::Debug for FnTool {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("FnTool").field("name", &self.name).finish_non_exhaustive()
-    }
-}
-
-fn schema<A: JsonSchema>() -> Value {
-    // Several providers refuse `$ref` and `$schema`.
-    let settings = SchemaSettings::draft07()
-        .with(|settings| (settings.inline_subschemas, settings.meta_schema) = (true, None))
-        .with_transform(RecursiveTransform(simplify));
-    let mut schema = settings.into_generator().into_root_schema_for::<A>();
-    schema.remove("description");
-    schema.ensure_object().entry("properties").or_insert_with(|| serde_json::json!({}));
-    schema.to_value()
-}
-
-/// Drops what costs tokens in every request and tells a model nothing.
-fn simplify(schema: &mut Schema) {
-    schema.remove("title");
-    if let Some(Value::Array(types)) = schema.get_mut("type") {
-        // `required` already says that an optional field can be left out.
-        types.retain(|name| name != "null");
-        if let [only] = types.as_slice() {
-            let only = only.clone();
-            schema.insert("type".into(), only);
-        }
-    }
-    if let Some(Value::Array(choices)) = schema.get_mut("enum") {
-        choices.retain(|choice| !choice.is_null());
-    }
-    if schema.get("default").is_some_and(Value::is_null) {
-        schema.remove("default");
-    }
-    if schema.get("type").is_some_and(|name| name == "integer" || name == "number") {
-        schema.remove("format");
     }
 }

@@ -51,10 +51,10 @@ pub(super) async fn run(
         return Err(Error::malformed(message).because("arguments"));
     }
     let command = match has_shell {
-        true => Command::shell(PREFER_BASH).args([command]),
+        true => Command::shell(PREFER_BASH).with_args([command]),
         false => Command::shell(command),
     };
-    let command = command.timeout(bench.command_timeout);
+    let command = command.with_timeout(bench.command_timeout);
     match execute(bench, workshop, &command, MOST_BYTES).await? {
         (exit, report) if exit.success() => Ok(report),
         (Exit::TimedOut, report) => Err(Error::of(ErrorKind::TimedOut, report)),
@@ -72,8 +72,7 @@ pub(super) async fn run_checks(
     let share = (MOST_BYTES / bench.checks.len().max(1)).max(MOST_BYTES / 4);
     let mut reports = Vec::new();
     for check in &bench.checks {
-        let words =
-            [check.get_program()].into_iter().chain(check.get_args().iter().map(|it| &**it));
+        let words = [check.program()].into_iter().chain(check.args().iter().map(|it| &**it));
         let line = Vec::from_iter(words.map(|word| word.to_string_lossy())).join(" ");
         let line = names::shortened(&workshop.scratch.relativize(&line), 200);
         call.progress(&line);
@@ -126,7 +125,7 @@ async fn execute(
         format!("[the sandbox seems to have blocked this. Do without, or tell the user it needs {grant}]")
     }));
     report.push(match output.exit {
-        Exit::TimedOut => format!("[timed out after {:?}]", command.get_timeout()),
+        Exit::TimedOut => format!("[timed out after {:?}]", command.timeout()),
         exit => format!("[{exit}]"),
     });
     report.retain(|part| !part.is_empty());

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use jig_context::{Assembler, Fit, Hit, Item, O200k, Retriever, Rules, Tokenizer};
+use jig_context::{Assembler, Fit, Hit, Item, O200k, Tokenizer};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -34,7 +34,7 @@ pub(super) fn find(bench: &Workbench, arguments: Arguments, _: &Call) -> Result<
         let message = "give the task in words, and in at most 1 MiB";
         return Err(Error::malformed(message).because("arguments"));
     }
-    let mut hits = bench.with_index(|index| Rules::default().retrieve(index, &task).hits);
+    let mut hits = bench.with_index(|index| index.rank(&task).hits);
     hits.retain(|hit| bench.access.is_open(&hit.path));
     hits.truncate(MOST_HITS);
     let Some(best) = hits.first() else {

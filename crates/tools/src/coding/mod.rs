@@ -78,8 +78,8 @@ struct Workshop {
 
 impl Workbench {
     /// Files are read and written in `scratch`, behind the default gates; commands run in `sandbox`.
-    pub fn new(scratch: Arc<Scratch>, sandbox: Arc<dyn Sandbox>) -> Self {
-        let root = scratch.root().clone();
+    pub fn new(scratch: Arc<Scratch>, sandbox: impl Sandbox + 'static) -> Self {
+        let (root, sandbox) = (scratch.root().clone(), Arc::new(sandbox));
         Self { workshop: Some(Workshop { scratch, sandbox }), ..Self::on(root) }
     }
 
@@ -151,7 +151,7 @@ impl Workbench {
         let path = path.as_ref();
         self.access.close(&self.root, path);
         if let Some(Workshop { scratch, .. }) = &self.workshop {
-            scratch.freeze(self.root.relative(path).as_deref().unwrap_or(path).as_ref());
+            scratch.freeze(self.root.relative(path).as_deref().unwrap_or(path));
         }
         self
     }

@@ -11,7 +11,7 @@ use serde_json::Value;
 use super::{
     View, Workbench, Workshop, command, context, edit, list, outline, read, search, symbol,
 };
-use crate::{Call, Effect, Error, FnTool, Output, Registry, Role, tool, tool_with};
+use crate::{Call, Effect, Error, FnTool, Output, Registry, Role, tool, tool_on, tool_with};
 
 /// The sandbox keeps a command's own limit. This much more allows for a user who is asked first.
 const APPROVAL_TIME: Duration = Duration::from_secs(3600);
@@ -104,15 +104,11 @@ impl Workbench {
         } else {
             "Run one program in the project's root. There is no shell: no pipes or &&."
         };
-        let (bench, workshop) = (self.clone(), workshop.clone());
-        let run = move |arguments| {
-            let (bench, workshop) = (bench.clone(), workshop.clone());
-            async move {
-                let outcome = command::run(&bench, &workshop, arguments).await;
-                outcome.map_err(|error| bench.relativized(error))
-            }
+        let run = |(bench, workshop): (Self, Workshop), arguments| async move {
+            let outcome = command::run(&bench, &workshop, arguments).await;
+            outcome.map_err(|error| bench.relativized(error))
         };
-        tool("run_command", description, run)
+        tool_on((self.clone(), workshop.clone()), "run_command", description, run)
             .with_effect(Effect::Run)
             .with_timeout(self.command_timeout.saturating_add(APPROVAL_TIME))
     }
@@ -126,7 +122,7 @@ impl Workbench {
                 outcome.map_err(|error| bench.relativized(error))
             }
         };
-        let limits = self.checks.iter().map(jig_sandbox::Command::get_timeout);
+        let limits = self.checks.iter().map(jig_sandbox::Command::timeout);
         tool_with("run_checks", "Run the project's checks.", run)
             .with_effect(Effect::Check)
             .with_timeout(limits.fold(APPROVAL_TIME, Duration::saturating_add))

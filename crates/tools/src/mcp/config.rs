@@ -75,14 +75,17 @@ pub(super) enum Target<'a> {
 
 impl Config {
     /// A server that is started as a child process.
-    pub fn stdio(command: &str, args: impl IntoIterator<Item = impl Into<String>>) -> Self {
+    pub fn stdio(
+        command: impl Into<String>,
+        args: impl IntoIterator<Item = impl Into<String>>,
+    ) -> Self {
         let args = args.into_iter().map(Into::into).collect();
-        Self { command: Some(command.to_owned()), args, ..Self::default() }
+        Self { command: Some(command.into()), args, ..Self::default() }
     }
 
     /// A server at a streamable HTTP endpoint.
-    pub fn http(url: &str) -> Self {
-        Self { url: Some(url.to_owned()), ..Self::default() }
+    pub fn http(url: impl Into<String>) -> Self {
+        Self { url: Some(url.into()), ..Self::default() }
     }
 
     pub(super) fn target(&self) -> Result<Target<'_>, Problem> {

@@ -233,7 +233,7 @@ impl Remote {
 
     fn silent(&self, waited: Duration) -> Problem {
         let words = self.process.as_ref().map(|process| process.last_words(&self.secrets));
-        Problem::Silent(waited, words.unwrap_or_default())
+        Problem::Silent { waited, detail: words.unwrap_or_default() }
     }
 
     fn line(&self, text: &str, most: usize) -> String {

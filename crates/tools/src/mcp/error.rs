@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 /// Why a server cannot be used. No message holds a configured secret.
-#[derive(Clone, Debug, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[error("MCP server `{server}`: {problem}")]
 #[non_exhaustive]
 pub struct Error {
@@ -24,18 +24,16 @@ pub enum Problem {
     /// It has ended or hung up. This holds its exit status and its last words, where known.
     #[error("{0}")]
     Gone(String),
-    /// It said nothing for this long. The text is the end of its standard error, if any.
-    #[error("no answer within {0:?}{1}")]
-    Silent(Duration, String),
+    /// It said nothing in time.
+    #[error("no answer within {waited:?}{detail}")]
+    #[non_exhaustive]
+    Silent {
+        /// How long it was given.
+        waited: Duration,
+        /// The rest of the message: the end of its standard error, if any.
+        detail: String,
+    },
     /// It answered with an error, or with something that is not MCP.
     #[error("{0}")]
     Rejected(String),
-}
-
-/// The innermost cause, which says the most.
-pub(super) fn root_cause(mut error: &(dyn std::error::Error + 'static)) -> String {
-    while let Some(source) = error.source() {
-        error = source;
-    }
-    error.to_string()
 }

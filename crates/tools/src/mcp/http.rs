@@ -8,11 +8,11 @@ use reqwest::{Client, redirect};
 use rmcp::transport::streamable_http_client::{
     StreamableHttpClientTransport, StreamableHttpClientTransportConfig, StreamableHttpError,
 };
-use url::{Host, Url};
+use url::Url;
 
-use super::error::root_cause;
 use super::secrets::{Lookup, Secrets};
 use super::{Config, Problem};
+use crate::net::{is_loopback, root_cause};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const MOST_REDIRECTS: usize = 5;
@@ -67,12 +67,7 @@ fn client(url: &Url) -> Result<Client, Problem> {
     });
     // Event streams are often dropped half read, and reusing their connections stalls.
     let mut client = Client::builder().pool_max_idle_per_host(0);
-    let is_local = match url.host() {
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        name => name == Some(Host::Domain("localhost")),
-    };
-    if is_local {
+    if is_loopback(url) {
         client = client.no_proxy();
     }
     let client = client.redirect(redirects).connect_timeout(CONNECT_TIMEOUT).build();

@@ -6,8 +6,7 @@ use futures::future::join_all;
 
 use super::connection::Connection;
 use super::secrets::Lookup;
-use super::tool::ServerTool;
-use super::{Config, Error, Problem, names};
+use super::{Config, Error, Problem, names, tool};
 use crate::parts::one_line;
 use crate::{Registry, Tool};
 
@@ -65,8 +64,7 @@ impl Server {
         }
         let mut by_name = BTreeMap::new();
         for tool in &offered {
-            let tool =
-                ServerTool::new(&connection, name, tool, among(&config.read_only, &tool.name));
+            let tool = tool::adapt(&connection, name, tool, among(&config.read_only, &tool.name));
             by_name.entry(tool.name().to_owned()).or_insert(tool);
         }
         let tools = by_name.into_values().fold(Registry::new(), Registry::with);

@@ -1,6 +1,5 @@
 use std::path::PathBuf;
 
-use serde::de::IntoDeserializer;
 use serde::{Deserialize, Serialize};
 
 /// Where skills come from, and what a model may do to them.
@@ -25,6 +24,7 @@ impl Default for Config {
 /// What becomes of a model's change to a skill.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Writes {
     /// It is refused, and the tool that writes is not offered.
     Readonly,
@@ -33,12 +33,4 @@ pub enum Writes {
     Propose,
     /// It is written at once.
     Direct,
-}
-
-impl std::str::FromStr for Writes {
-    type Err = serde::de::value::Error;
-
-    fn from_str(name: &str) -> Result<Self, Self::Err> {
-        Self::deserialize(name.into_deserializer())
-    }
 }

@@ -8,9 +8,11 @@ use std::path::{Path, PathBuf};
 pub enum Error {
     /// No skill has the name.
     #[error("there is no skill `{name}`{}", listed("the skills are", known))]
+    #[non_exhaustive]
     NoSkill { name: String, known: Vec<String> },
     /// No proposal has the id, or is for a skill of that name.
     #[error("there is no proposal `{name}`{}", listed("waiting are", known))]
+    #[non_exhaustive]
     NoProposal { name: String, known: Vec<String> },
     /// The policy, or where the skill is kept, rules the change out.
     #[error("{0}")]
@@ -20,12 +22,14 @@ pub enum Error {
     Invalid(String),
     /// The proposal was made for files that have changed since.
     #[error("{file} of `{skill}` has changed since the proposal was made; the user must reject it")]
+    #[non_exhaustive]
     Stale { skill: String, file: String },
     /// A file of a skill could not be used.
     #[error(transparent)]
     File(#[from] jig_files::Error),
     /// The store could not be used.
     #[error("{}: {cause}", path.display())]
+    #[non_exhaustive]
     Io { path: PathBuf, cause: io::Error },
 }
 

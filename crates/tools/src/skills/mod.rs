@@ -38,7 +38,7 @@ pub use catalog::{Catalog, Problem};
 pub use change::Change;
 pub use config::{Config, Writes};
 pub use error::Error;
-pub use proposal::Proposal;
+pub use proposal::{Action, Proposal};
 pub use skill::{Origin, Skill};
 pub use store::{Proposals, Written};
 

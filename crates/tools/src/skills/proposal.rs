@@ -13,6 +13,29 @@ const VERSION: u64 = 1;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Proposal(pub(super) Stored);
 
+/// What a [`Proposal`] does to its skill.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Action {
+    /// It makes the skill.
+    Create,
+    /// It writes or removes some of its files.
+    Change,
+    /// It removes the skill with all its files.
+    Delete,
+}
+
+impl std::fmt::Display for Action {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.pad(match self {
+            Self::Create => "create",
+            Self::Change => "change",
+            Self::Delete => "delete",
+        })
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Stored {
     version: u64,
@@ -57,12 +80,12 @@ impl Proposal {
         &self.0.skill
     }
 
-    /// `create`, `change` or `delete`.
-    pub fn action(&self) -> &'static str {
+    /// What it does to the skill as a whole.
+    pub fn action(&self) -> Action {
         match self.0.files.get(FILE) {
-            _ if self.deletes() => "delete",
-            Some(Revision { before: None, .. }) => "create",
-            _ => "change",
+            _ if self.deletes() => Action::Delete,
+            Some(Revision { before: None, .. }) => Action::Create,
+            _ => Action::Change,
         }
     }
 

@@ -8,7 +8,7 @@ use jig_files::Root;
 
 use super::change::Draft;
 use super::format::{self, NAME_RULE};
-use super::{Change, Error, Origin, Problem, Proposal, Skills, Writes};
+use super::{Action, Change, Error, Origin, Problem, Proposal, Skills, Writes};
 use crate::parts::one_line;
 
 /// Folders that start with a dot are not searched for skills.
@@ -17,6 +17,7 @@ const MOST_PROPOSALS: usize = 100;
 
 /// What became of a change.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Written {
     /// It is in the store.
     Applied,
@@ -104,7 +105,7 @@ impl Skills {
             let (name, folder) = self.writable(proposal.skill())?;
             let draft = Draft { name: &name, folder: &folder, files: proposal.0.files.clone() };
             draft.check()?;
-            if proposal.action() == "change" && !folder.join(format::FILE).exists() {
+            if proposal.action() == Action::Change && !folder.join(format::FILE).exists() {
                 return Err(Error::Stale { skill: name, file: format::FILE.into() });
             }
             commit(proposal, &folder)

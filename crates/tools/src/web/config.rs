@@ -40,11 +40,13 @@ impl Default for Config {
 #[non_exhaustive]
 pub enum SearchConfig {
     /// A SearXNG instance with the `json` format turned on.
+    #[non_exhaustive]
     Searxng {
         /// The instance's address.
         url: String,
     },
     /// The Brave Search API.
+    #[non_exhaustive]
     Brave {
         /// The variable that holds the key; `BRAVE_API_KEY` unless set.
         #[serde(default = "brave_key_env")]
@@ -53,6 +55,18 @@ pub enum SearchConfig {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         url: Option<String>,
     },
+}
+
+impl SearchConfig {
+    /// The SearXNG instance at `url`.
+    pub fn searxng(url: impl Into<String>) -> Self {
+        Self::Searxng { url: url.into() }
+    }
+
+    /// Brave's own service, with the key in `BRAVE_API_KEY`.
+    pub fn brave() -> Self {
+        Self::Brave { key_env: brave_key_env(), url: None }
+    }
 }
 
 fn brave_key_env() -> String {

@@ -4,7 +4,8 @@ use std::net::IpAddr;
 
 use url::{Host, Url};
 
-use super::{Config, Error, is_public};
+use super::address::is_public;
+use super::{Config, Error};
 
 #[derive(Clone, Debug)]
 pub(super) struct Allowlist(Vec<Rule>);

@@ -27,11 +27,11 @@ mod hosts;
 mod search;
 mod tools;
 
-pub use address::{Resolver, is_public};
+pub use address::Resolver;
 pub use config::{Config, SearchConfig};
 pub use error::Error;
 pub use fetch::{Fetcher, Page};
-pub use search::{Brave, Hit, Search, Searxng};
+pub use search::{Brave, Hit, Query, Search, Searxng};
 pub use tools::{search_tool, tools_from_env};
 
 const USER_AGENT: &str = concat!("jig/", env!("CARGO_PKG_VERSION"));

@@ -1,4 +1,4 @@
-use jig_tools::{Error, ErrorKind, Output, Registry, tool};
+use jig_tools::{Error, ErrorKind, Output, Registry, tool, tool_on};
 use serde_json::{Value, json};
 
 /// Not shown to the model.
@@ -145,11 +145,27 @@ async fn a_long_result_or_error_keeps_its_ends_and_an_answer_is_whole() {
     let long = tools.call("repeat", json!({"title": 1_000_000})).await.unwrap();
     assert!((49_990..50_100).contains(&long.text().len()));
 
-    let tools = Registry::new().merge(tools.output_limit(8));
+    let tools = Registry::new().merge(tools.max_output_bytes(8));
     let repeat = |title, by: Option<u32>| tools.call("repeat", json!({"title": title, "by": by}));
     let cut = "<é\n[4 bytes left out; ask for less at a time]\né>";
     assert_eq!(repeat(3, None).await.unwrap().text(), "<ééé>");
     assert_eq!(repeat(4, None).await.unwrap().text(), cut);
     assert_eq!(repeat(4, Some(0)).await, Err(Error::refused(cut)));
     assert_eq!(repeat(4, Some(1)).await.unwrap().text(), "<éééé>");
+}
+
+#[tokio::test]
+async fn a_tool_can_take_nothing_share_state_and_give_json() {
+    let rooms = std::sync::Arc::new([12, 13]);
+    let free = tool_on(rooms, "free", "", |rooms, ()| async move { Ok(json!(*rooms)) });
+    let tools = Registry::new().with(Box::new(free));
+    assert_eq!(
+        tools.get("free").unwrap().parameters(),
+        json!({"type": "object", "properties": {}})
+    );
+    for nothing in [json!({}), Value::Null, json!("")] {
+        assert_eq!(tools.call("free", nothing).await.unwrap().text(), "[12,13]");
+    }
+    let noted = tools.call("free", json!({"floor": 1})).await.unwrap();
+    assert_eq!(noted.text(), "[12,13]\n[ignored unknown arguments: floor]");
 }

@@ -2,7 +2,7 @@ use async_trait::async_trait;
 use reqwest::header::{HeaderMap, HeaderValue};
 use serde::Deserialize;
 
-use super::{Endpoint, Error, Hit, Search};
+use super::{Endpoint, Error, Hit, Query, Search};
 use crate::web::convert::fragment_text;
 
 const MOST_RESULTS: usize = 20;
@@ -52,7 +52,8 @@ impl Brave {
 
 #[async_trait]
 impl Search for Brave {
-    async fn search(&self, query: &str, limit: usize) -> Result<Vec<Hit>, Error> {
+    async fn search(&self, query: &Query) -> Result<Vec<Hit>, Error> {
+        let (query, limit) = (query.text.as_str(), query.max_hits);
         if query.chars().count() > MOST_QUERY_CHARACTERS
             || query.split_whitespace().count() > MOST_QUERY_WORDS
         {

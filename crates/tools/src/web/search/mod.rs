@@ -11,7 +11,7 @@ use reqwest::header::{ACCEPT, HeaderMap};
 use reqwest::{Client, redirect};
 pub use searxng::Searxng;
 use serde::de::DeserializeOwned;
-use url::{Host, Url};
+use url::Url;
 
 use super::hosts::authority;
 use super::{Error, USER_AGENT, body};
@@ -22,8 +22,45 @@ const MOST_BYTES: usize = 4 << 20;
 /// A search service. [`search_tool`](super::search_tool) offers one to a model.
 #[async_trait]
 pub trait Search: Send + Sync {
-    /// At most `limit` results, best first.
-    async fn search(&self, query: &str, limit: usize) -> Result<Vec<Hit>, Error>;
+    /// The results, best first. A service of your own fails with [`Error::Search`].
+    async fn search(&self, query: &Query) -> Result<Vec<Hit>, Error>;
+}
+
+#[async_trait]
+impl<T: Search + ?Sized> Search for std::sync::Arc<T> {
+    async fn search(&self, query: &Query) -> Result<Vec<Hit>, Error> {
+        T::search(self, query).await
+    }
+}
+
+#[async_trait]
+impl<T: Search + ?Sized> Search for Box<T> {
+    async fn search(&self, query: &Query) -> Result<Vec<Hit>, Error> {
+        T::search(self, query).await
+    }
+}
+
+/// What to search for.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Query {
+    /// The words.
+    pub text: String,
+    /// The most results to give.
+    pub max_hits: usize,
+}
+
+impl Query {
+    /// A search for eight results.
+    pub fn new(text: impl Into<String>) -> Self {
+        Self { text: text.into(), max_hits: 8 }
+    }
+
+    /// Sets the most results to give.
+    #[must_use]
+    pub fn with_max_hits(self, max_hits: usize) -> Self {
+        Self { max_hits, ..self }
+    }
 }
 
 /// One result of a search, in plain text.
@@ -65,12 +102,7 @@ impl Endpoint {
         let prefix = url.path().trim_end_matches('/').trim_end_matches(path).to_owned();
         url.set_path(&(prefix + path));
         let mut client = Client::builder().user_agent(USER_AGENT).default_headers(headers);
-        let is_local = match url.host() {
-            Some(Host::Ipv4(address)) => address.is_loopback(),
-            Some(Host::Ipv6(address)) => address.is_loopback(),
-            name => name == Some(Host::Domain("localhost")),
-        };
-        if is_local {
+        if crate::net::is_loopback(&url) {
             client = client.no_proxy();
         }
         let client = client.redirect(redirect::Policy::none()).build();

@@ -2,7 +2,7 @@ use async_trait::async_trait;
 use reqwest::header::HeaderMap;
 use serde::Deserialize;
 
-use super::{Endpoint, Error, Hit, Search};
+use super::{Endpoint, Error, Hit, Query, Search};
 
 /// A SearXNG instance.
 #[derive(Clone, Debug)]
@@ -32,7 +32,8 @@ impl Searxng {
 
 #[async_trait]
 impl Search for Searxng {
-    async fn search(&self, query: &str, limit: usize) -> Result<Vec<Hit>, Error> {
+    async fn search(&self, query: &Query) -> Result<Vec<Hit>, Error> {
+        let (query, limit) = (query.text.as_str(), query.max_hits);
         let answer: Answer = self.0.get(&[("q", query), ("format", "json")], advice).await?;
         if answer.results.is_empty() && !answer.unresponsive_engines.is_empty() {
             let engines: Vec<_> =

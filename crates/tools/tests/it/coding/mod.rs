@@ -33,7 +33,7 @@ impl Project {
             std::fs::create_dir_all(path.parent().unwrap()).unwrap();
             std::fs::write(path, text).unwrap();
         }
-        let scratch = Arc::new(Scratch::create(project.path(), parent.path()).unwrap());
+        let scratch = Arc::new(Scratch::create_in(project.path(), parent.path()).unwrap());
         Self { scratch, _folders: [project, parent] }
     }
 
@@ -42,7 +42,7 @@ impl Project {
     }
 
     fn bench_in(&self, sandbox: impl Sandbox + 'static) -> Workbench {
-        Workbench::new(Arc::clone(&self.scratch), Arc::new(sandbox))
+        Workbench::new(Arc::clone(&self.scratch), sandbox)
     }
 
     fn read(&self, path: &str) -> Option<String> {

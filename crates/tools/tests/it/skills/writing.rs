@@ -39,7 +39,7 @@ async fn direct_writes_land_at_once() {
 async fn readonly_offers_no_tool_and_refuses_the_call() {
     let home = Home::new();
     home.skill("store/a");
-    let skills = home.skills("readonly".parse().unwrap());
+    let skills = home.skills(Writes::Readonly);
     assert!(write(&skills, create("b")).await.is_err());
     assert!(matches!(skills.write("a", Change::Delete), Err(Error::ReadOnly(_))));
     assert_eq!(std::fs::read_dir(home.path("store")).unwrap().count(), 1);
@@ -62,7 +62,7 @@ async fn proposed_changes_gather_and_wait_for_approval() {
             .diff()
             .ends_with("+Two.\n--- /dev/null\n+++ b/a/notes.md\n@@ -0,0 +1 @@\n+Added.\n")
     );
-    assert_eq!(skills.approve(proposal.id()).unwrap().action(), "create");
+    assert_eq!(skills.approve(proposal.id()).unwrap().action(), jig_tools::skills::Action::Create);
     assert_eq!(home.text("store/a/notes.md"), "Added.\n");
     assert!(skills.proposals().pending.is_empty());
 

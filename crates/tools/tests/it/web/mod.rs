@@ -1,6 +1,5 @@
 //! Every request goes to a loopback server that the test started.
 
-mod addresses;
 mod fetching;
 mod pdf;
 mod reading;

@@ -2,7 +2,7 @@ use axum::Json;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Redirect};
 use jig_tools::Registry;
-use jig_tools::web::{Brave, Config, Hit, Search, Searxng, search_tool, tools_from_env};
+use jig_tools::web::{Brave, Config, Hit, Query, Search, Searxng, search_tool, tools_from_env};
 use serde_json::{Value, json};
 
 use super::Site;
@@ -42,7 +42,8 @@ async fn searxng_says_why_it_has_nothing() {
         (portal, "not answer with search results"),
         (failing, "a: CAPTCHA"),
     ] {
-        let error = Searxng::new(&site.url("")).unwrap().search("q", 5).await.unwrap_err();
+        let error =
+            Searxng::new(&site.url("")).unwrap().search(&Query::new("q")).await.unwrap_err();
         assert!(error.to_string().contains(expected), "{error}");
     }
 }
@@ -52,15 +53,22 @@ async fn brave_gets_its_key_in_a_header() {
     let found = json!({"url": "https://a.test/", "title": "Vec<T>", "description": "It&#x27;s a <strong>list</strong>"});
     let site = answering(json!({"type": "search", "web": {"results": [found, found]}})).await;
     let brave = Brave::at(&site.url(""), &format!("{KEY}\n")).unwrap();
-    let hits = brave.search("rust vec", 1).await.unwrap();
+    let hits = brave.search(&Query::new("rust vec").with_max_hits(1)).await.unwrap();
     assert_eq!(hits, [Hit::new("Vec<T>", "https://a.test/", "It's a list")]);
     let request = &site.requests()[0];
     assert!(request.starts_with("/res/v1/web/search?q=rust+vec&count=1&"), "{request}");
     assert!(request.lines().any(|line| line == format!("x-subscription-token: {KEY}")));
-    assert!(brave.search(&"a ".repeat(51), 1).await.unwrap_err().to_string().contains("shorten"));
+    assert!(
+        brave
+            .search(&Query::new("a ".repeat(51)))
+            .await
+            .unwrap_err()
+            .to_string()
+            .contains("shorten")
+    );
 
     let empty = answering(json!({"type": "search"})).await;
-    assert_eq!(Brave::at(&empty.url(""), KEY).unwrap().search("q", 5).await.unwrap(), []);
+    assert_eq!(Brave::at(&empty.url(""), KEY).unwrap().search(&Query::new("q")).await.unwrap(), []);
 }
 
 #[tokio::test]
@@ -72,7 +80,7 @@ async fn the_key_is_in_no_message_and_follows_no_redirect() {
     let garbled = answering(json!({"web": KEY})).await;
     for (site, expected) in [(moved, "307"), (echoing, "check the key"), (garbled, "not answer")] {
         let brave = Brave::at(&site.url(""), KEY).unwrap();
-        let error = brave.search("q", 5).await.unwrap_err();
+        let error = brave.search(&Query::new("q")).await.unwrap_err();
         let all = format!("{error} {error:?} {brave:?}");
         assert!(all.contains(expected) && !all.contains(KEY), "{all}");
     }
