@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use jig_agent::{Agent, Budget, Event, EventKind, Limits};
+use jig_agent::{Agent, Event, EventKind, Limits};
 use jig_llm::{HttpModel, Model, Scripted};
 use jig_sandbox::{Confined, Scratch};
 use jig_tools::{Role, Workbench};
@@ -19,13 +19,13 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
         Some(name) => Arc::new(HttpModel::builder(name).api_key_from_env().build()?),
         None => Arc::new(script()),
     };
-    let scratch = Arc::new(Scratch::create(SAMPLE.as_ref(), &std::env::temp_dir())?);
-    let workbench = Workbench::new(Arc::clone(&scratch), Arc::new(Confined::new()?));
+    let scratch = Arc::new(Scratch::create(SAMPLE)?);
+    let workbench = Workbench::new(Arc::clone(&scratch), Confined::new()?);
 
     let mut agent = Agent::new(model, workbench.tools_for(Role::Implementer))
-        .budget(Budget::new(Limits::default().steps(10)))
+        .budget(Limits::default().steps(10))
         .events(|event: &Event| {
-            if let EventKind::ToolStarted { call } = &event.kind {
+            if let EventKind::ToolStarted { call, .. } = &event.kind {
                 println!("> {} {}", call.name, call.arguments);
             }
         });

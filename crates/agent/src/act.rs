@@ -1,11 +1,13 @@
 //! Runs the tool calls of one reply.
 
+use std::borrow::Cow;
+
 use jig_llm::{Finish, Message, Part, Reply, ToolCall, ToolResult};
 use jig_tools::{Approval, Effect, ErrorKind, Output, Update};
 
 use crate::patience::Did;
 use crate::turn::Turn;
-use crate::{Agent, Answer, Delta, Error, EventKind, Stop, ToolOutcome};
+use crate::{Agent, Answer, Delta, Error, EventKind, HookContext, Stop, ToolOutcome};
 
 const CUT_SHORT: &str = "not run: your reply hit the output limit. Send a shorter call";
 const NOT_FINISHED: &str =
@@ -48,8 +50,8 @@ impl Agent {
             let spent = (turn.budget.delegations() != delegations).then(|| turn.budget.totals());
 
             for (call, ended) in batch.iter().zip(ended) {
-                let mut outcome = outcome(call, ended, change.take());
-                outcome.spent = spent;
+                let mut outcome = ToolOutcome::new(call, ended);
+                (outcome.change, outcome.spent) = (change.take(), spent);
                 outcome.advice = self.advise(call, &outcome, turn).await;
                 if is_undone(outcomes.iter().chain([&outcome])) && !is_undone(outcomes.iter()) {
                     outcome.advice.push(NOT_FINISHED.into());
@@ -81,7 +83,8 @@ impl Agent {
             settled.push(ended);
         }
 
-        let requests = allowed.iter().map(|it| (it.name.clone(), it.arguments.clone())).collect();
+        let requests: Vec<_> =
+            allowed.iter().map(|it| (it.name.clone(), it.arguments.clone())).collect();
         let listener = |position: usize, update: Update<'_>| {
             if let (Update::Progress(text), Some(call)) = (update, allowed.get(position)) {
                 self.delta(&Delta::Progress { call_id: call.id.clone(), text: text.to_owned() });
@@ -105,8 +108,9 @@ impl Agent {
         if is_cut_short {
             return Some(Err(jig_tools::Error::malformed(CUT_SHORT).because("cut_short")));
         }
+        let (context, meant) = (HookContext::amid_calls(self), self.as_meant(call));
         for hook in &self.setup.hooks {
-            if let Err(why) = hook.before_tool(call).await {
+            if let Err(why) = hook.before_tool(&context, &meant).await {
                 return Some(Err(jig_tools::Error::refused(why).because("hook")));
             }
         }
@@ -142,11 +146,22 @@ impl Agent {
             None => Did::Work,
         };
         let mut advice = Vec::new();
+        let (context, meant) = (HookContext::amid_calls(self), self.as_meant(call));
         for hook in &self.setup.hooks {
-            advice.extend(hook.after_tool(call, &outcome.result).await);
+            advice.extend(hook.after_tool(&context, &meant, outcome).await);
         }
         advice.extend(turn.watch.count(&self.setup.patience, call, did));
         advice
+    }
+
+    /// The registry runs `Refund` as `refund`, so a hook that goes by the name must see the latter.
+    fn as_meant<'a>(&self, call: &'a ToolCall) -> Cow<'a, ToolCall> {
+        let tool = self.submission.get(&call.name).or_else(|| self.setup.tools.get(&call.name));
+        let mut meant = Cow::Borrowed(call);
+        if let Some(tool) = tool.filter(|tool| tool.name() != call.name) {
+            meant.to_mut().name = tool.name().to_owned();
+        }
+        meant
     }
 
     /// Puts the next result in place of its stand-in.
@@ -202,19 +217,4 @@ fn approved(_: &Approval) -> bool {
 
 fn cancelled(stop: Stop) -> jig_tools::Error {
     jig_tools::Error::of(ErrorKind::Cancelled, format!("cancelled: {stop}"))
-}
-
-fn outcome(call: &ToolCall, ended: Ended, change: Option<serde_json::Value>) -> ToolOutcome {
-    let error = ended.as_ref().err();
-    let text = ended.as_ref().map(|it| it.text().to_owned()).map_err(ToString::to_string);
-    ToolOutcome {
-        tool: call.name.clone(),
-        result: call.result(text),
-        advice: Vec::new(),
-        failure: error.map(jig_tools::Error::kind),
-        cause: error.and_then(|error| error.cause()).map(str::to_owned),
-        is_final: ended.as_ref().is_ok_and(Output::is_final),
-        change,
-        spent: None,
-    }
 }

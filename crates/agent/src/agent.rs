@@ -1,13 +1,13 @@
 use std::sync::{Arc, Weak};
 
-use jig_llm::{Cache, Message, Model, Request, ToolSpec, Usage};
+use jig_llm::{Cache, Effort, Message, Model, Request, ToolSpec, Usage};
 use jig_tools::Registry;
 use serde::{Deserialize, Serialize};
 
-use crate::compaction::Compactor;
+use crate::compaction::{Compactor, Memory};
 use crate::journal::Past;
 use crate::{
-    Author, Budget, Compaction, Delta, Event, EventKind, EventSink, Handle, Hook, Journal, Limits,
+    Author, Budget, Compaction, Delta, Event, EventKind, EventSink, Handle, Hook, Journal,
     Patience, Stop, World,
 };
 
@@ -16,6 +16,8 @@ pub struct Agent {
     pub(crate) setup: Setup,
     pub(crate) request: Request,
     pub(crate) compactor: Compactor,
+    /// What goes with a conversation that was taken over, until the next turn takes it in.
+    pub(crate) inherited: Option<Memory>,
     /// What is to be said before the next step.
     pub(crate) unsent: Vec<(Message, Author)>,
     /// The recorded steps that are still to be replayed. They are looked up at the first turn.
@@ -54,6 +56,13 @@ pub struct Answer {
     pub is_cut_short: bool,
 }
 
+impl Answer {
+    /// An answer in words, for testing a [`Hook`].
+    pub fn new(text: impl Into<String>) -> Self {
+        Self { text: text.into(), from_tool: false, is_cut_short: false }
+    }
+}
+
 /// Why a turn has no [`Answer`]. The conversation is left whole, so the agent can run again.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
 #[serde(rename_all = "snake_case")]
@@ -71,7 +80,7 @@ pub enum Error {
 }
 
 impl Agent {
-    /// An agent called `agent`, with the default [`Limits`] and [`Patience`] and no instructions.
+    /// An agent called `agent`, with the default [`Limits`](crate::Limits) and [`Patience`] and no instructions.
     pub fn new(model: impl Model + 'static, tools: Registry) -> Self {
         let mut request = Request::default();
         (request.cache, request.tools) = (Cache::Short, tools.iter().map(spec).collect());
@@ -79,7 +88,7 @@ impl Agent {
             name: "agent".into(),
             model: Arc::new(model),
             tools,
-            budget: Budget::new(Limits::default()),
+            budget: Budget::default(),
             hooks: Vec::new(),
             patience: Patience::default(),
             handle: Handle::default(),
@@ -97,6 +106,7 @@ impl Agent {
             setup,
             request,
             compactor,
+            inherited: None,
             unsent,
             past,
             submission,
@@ -120,31 +130,32 @@ impl Agent {
         self
     }
 
-    /// Spends from `budget`, which other agents may share.
+    /// Spends from `budget`, which other agents may share, or from a new one with these [`Limits`](crate::Limits).
+    /// It covers all turns together.
     #[must_use]
-    pub fn budget(mut self, budget: Budget) -> Self {
-        self.setup.budget = budget;
-        self
-    }
-
-    /// Does not offer `tool` to the model, but still runs it for one that calls it from habit.
-    #[must_use]
-    pub fn unlisted(mut self, tool: &str) -> Self {
-        self.request.tools.retain(|spec| spec.name != tool);
+    pub fn budget(mut self, budget: impl Into<Budget>) -> Self {
+        self.setup.budget = budget.into();
         self
     }
 
     /// Caps the length of each reply.
     #[must_use]
-    pub fn max_output_tokens(mut self, cap: Option<u32>) -> Self {
-        self.request.max_output_tokens = cap;
+    pub fn max_output_tokens(mut self, cap: impl Into<Option<u32>>) -> Self {
+        self.request.max_output_tokens = cap.into();
         self
     }
 
     /// Sets the sampling temperature.
     #[must_use]
-    pub fn temperature(mut self, temperature: Option<f64>) -> Self {
-        self.request.temperature = temperature;
+    pub fn temperature(mut self, temperature: impl Into<Option<f64>>) -> Self {
+        self.request.temperature = temperature.into();
+        self
+    }
+
+    /// Sets how hard the model thinks.
+    #[must_use]
+    pub fn effort(mut self, effort: impl Into<Option<Effort>>) -> Self {
+        self.request.effort = effort.into();
         self
     }
 

@@ -43,6 +43,13 @@ struct State {
     opening: Usage,
 }
 
+/// The outermost account's steps and usage, as a trace stores them.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+pub(crate) struct Totals {
+    steps: u32,
+    usage: Usage,
+}
+
 impl Budget {
     /// Opens an account and starts its clock.
     pub fn new(limits: Limits) -> Self {
@@ -62,10 +69,8 @@ impl Budget {
         Self::open(limits, None, Some(self.clone()))
     }
 
-    /// A new account for the next turn of a conversation. Steps, tokens and time start again, while
-    /// the `dollars` that earlier turns took come off the spending cap.
-    #[must_use]
-    pub fn renewed(&self, dollars: f64) -> Self {
+    /// See [`internal::renewed`](crate::internal::renewed).
+    pub(crate) fn renewed(&self, dollars: f64) -> Self {
         let (Account { ledger, parent, .. }, mut limits) =
             (&*self.account, self.account.state().limits);
         limits.cost = limits.cost.map(|cap| cap - dollars);
@@ -180,10 +185,9 @@ impl Budget {
         self.outermost().usage()
     }
 
-    /// The outermost account's steps and usage.
-    pub(crate) fn totals(&self) -> (u32, Usage) {
+    pub(crate) fn totals(&self) -> Totals {
         let steps = self.outermost().state().steps;
-        (steps, self.total())
+        Totals { steps, usage: self.total() }
     }
 
     /// Raises what the outermost account has carried over to `spent`, which an earlier process reached.
@@ -193,7 +197,7 @@ impl Budget {
     }
 
     /// Raises its steps and usage to what an earlier process had reached.
-    pub(crate) fn catch_up_totals(&self, (steps, usage): (u32, Usage)) {
+    pub(crate) fn catch_up_totals(&self, Totals { steps, usage }: Totals) {
         self.catch_up(usage);
         let mut state = self.outermost().state();
         state.steps = state.steps.max(steps);
@@ -253,21 +257,23 @@ impl Budget {
     }
 }
 
-fn since(opening: Usage, mut total: Usage) -> Usage {
-    total.input = total.input.saturating_sub(opening.input);
-    total.cached = total.cached.saturating_sub(opening.cached);
-    total.cache_written = total.cache_written.saturating_sub(opening.cache_written);
-    total.output = total.output.saturating_sub(opening.output);
-    total.reasoning = total.reasoning.saturating_sub(opening.reasoning);
-    total.cost = total.cost.map(|cost| cost - opening.cost.unwrap_or_default());
-    total
+impl Default for Budget {
+    fn default() -> Self {
+        Self::new(Limits::default())
+    }
+}
+
+impl From<Limits> for Budget {
+    fn from(limits: Limits) -> Self {
+        Self::new(limits)
+    }
 }
 
 impl Account {
     fn usage(&self) -> Usage {
         let total = self.ledger.as_ref().map(Ledger::total).unwrap_or_default();
         let state = self.state();
-        let mut usage = since(state.opening, total);
+        let mut usage = total.since(state.opening);
         usage += state.usage;
         usage += state.earlier;
         usage

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use jig_llm::Message;
-use jig_tools::{Effect, Tool, tool};
+use jig_tools::{Effect, FnTool, Tool, tool};
 
 use crate::Agent;
 
@@ -38,7 +38,7 @@ impl Agent {
     /// # Ok(())
     /// # }
     /// ```
-    pub fn into_tool(self, name: &str, description: &str) -> impl Tool + use<> {
+    pub fn into_tool(self, name: impl Into<String>, description: impl Into<String>) -> FnTool {
         let effects: Vec<Effect> = self.setup.tools.iter().map(Tool::effect).collect();
         let widest_first =
             [Effect::External, Effect::Run, Effect::Write, Effect::Check, Effect::Network];
@@ -59,6 +59,6 @@ impl Agent {
         // What the user says is meant for the caller, whose cancellation ends this call too.
         setup.handle = Default::default();
         let agent = Self::assemble(setup, self.request.clone(), self.compactor.fresh());
-        Self { unsent: self.unsent.clone(), ..agent }
+        Self { unsent: self.unsent.clone(), inherited: self.inherited.clone(), ..agent }
     }
 }

@@ -1,7 +1,9 @@
 use jig_llm::{Message, Reply, ToolCall, ToolResult, Usage};
+use jig_tools::Output;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::budget::Totals;
 use crate::{Answer, Error};
 
 /// A step of an agent. Together an agent's events hold its whole conversation.
@@ -15,12 +17,20 @@ pub struct Event {
     pub kind: EventKind,
 }
 
+impl Event {
+    /// What `agent` reports.
+    pub fn new(agent: impl Into<String>, kind: EventKind) -> Self {
+        Self { agent: agent.into(), kind }
+    }
+}
+
 /// What an [`Event`] reports.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum EventKind {
     /// A message joined the conversation.
+    #[non_exhaustive]
     Prompted {
         /// What was added.
         message: Message,
@@ -28,6 +38,7 @@ pub enum EventKind {
         by: Author,
     },
     /// The conversation was sent to the model.
+    #[non_exhaustive]
     Asked {
         /// The step's number within the outermost budget, from 1.
         step: u32,
@@ -35,6 +46,7 @@ pub enum EventKind {
         model: String,
     },
     /// The model answered.
+    #[non_exhaustive]
     Replied {
         /// Its answer and what that took.
         reply: Reply,
@@ -42,6 +54,7 @@ pub enum EventKind {
         spent: Usage,
     },
     /// The conversation had filled the model's context, and was cut down.
+    #[non_exhaustive]
     Compacted {
         /// About how many tokens it took before.
         tokens_before: u64,
@@ -51,6 +64,7 @@ pub enum EventKind {
         messages: Vec<Message>,
     },
     /// A tool call begins.
+    #[non_exhaustive]
     ToolStarted {
         /// The call.
         call: ToolCall,
@@ -58,11 +72,13 @@ pub enum EventKind {
     /// A tool call ended, was refused or was cancelled. These come in the order of the calls.
     ToolFinished(ToolOutcome),
     /// A turn ended with an answer.
+    #[non_exhaustive]
     Answered {
         /// The answer.
         answer: Answer,
     },
     /// A turn ended without one.
+    #[non_exhaustive]
     Halted {
         /// Why.
         error: Error,
@@ -70,12 +86,26 @@ pub enum EventKind {
         spent: Usage,
     },
     /// The agent has replayed its record, and works on. What it had begun since is void.
+    #[non_exhaustive]
     Recovered {
         /// How many steps it replayed.
         steps: usize,
         /// How many tool results of the last one.
         results: usize,
     },
+}
+
+/// For reporting the model calls of an agent that is not an [`Agent`](crate::Agent).
+impl EventKind {
+    /// An [`Asked`](Self::Asked).
+    pub fn asked(step: u32, model: impl Into<String>) -> Self {
+        Self::Asked { step, model: model.into() }
+    }
+
+    /// A [`Replied`](Self::Replied).
+    pub fn replied(reply: Reply, spent: Usage) -> Self {
+        Self::Replied { reply, spent }
+    }
 }
 
 /// Who added a message to a conversation.
@@ -118,7 +148,25 @@ pub struct ToolOutcome {
     pub change: Option<Value>,
     /// The outermost budget's steps and usage, if an agent that shares it worked as a tool meanwhile.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub spent: Option<(u32, Usage)>,
+    pub(crate) spent: Option<Totals>,
+}
+
+impl ToolOutcome {
+    /// The outcome of `call`, with no advice and no change. It suits a test of a [`Hook`](crate::Hook).
+    pub fn new(call: &ToolCall, ended: Result<Output, jig_tools::Error>) -> Self {
+        let error = ended.as_ref().err();
+        let text = ended.as_ref().map(|it| it.text().to_owned()).map_err(ToString::to_string);
+        Self {
+            tool: call.name.clone(),
+            result: call.result(text),
+            advice: Vec::new(),
+            failure: error.map(jig_tools::Error::kind),
+            cause: error.and_then(|error| error.cause()).map(str::to_owned),
+            is_final: ended.as_ref().is_ok_and(Output::is_final),
+            change: None,
+            spent: None,
+        }
+    }
 }
 
 /// A piece of a step that is still going on. An event follows with the whole, so these are not stored.
@@ -134,6 +182,7 @@ pub enum Delta {
     Restart,
     /// One of several models has had its say. The reply's
     /// [`deliberation`](jig_llm::Reply::deliberation) follows with all of them.
+    #[non_exhaustive]
     Proposed {
         /// That model's name.
         model: String,
@@ -141,6 +190,7 @@ pub enum Delta {
         summary: String,
     },
     /// A tool says how far it has got.
+    #[non_exhaustive]
     Progress {
         /// The id of its call.
         call_id: String,
@@ -155,25 +205,10 @@ impl Delta {
             jig_llm::Delta::Text(text) => Some(Self::Text(text.to_owned())),
             jig_llm::Delta::Reasoning(text) => Some(Self::Reasoning(text.to_owned())),
             jig_llm::Delta::Restart => Some(Self::Restart),
-            jig_llm::Delta::Proposed { model, summary } => {
-                Some(Self::Proposed { model: model.to_owned(), summary: summary.to_owned() })
+            jig_llm::Delta::Proposed(it) => {
+                Some(Self::Proposed { model: it.model.clone(), summary: it.summary() })
             }
             _ => None,
         }
-    }
-}
-
-/// A listener for events of type `E`. Any `Fn(&E)` is one.
-pub trait EventSink<E = Event>: Send + Sync {
-    /// Takes one event. The work waits meanwhile, so be quick.
-    fn emit(&self, event: &E);
-
-    /// Takes a piece of the step that `agent` is in.
-    fn delta(&self, _agent: &str, _delta: &Delta) {}
-}
-
-impl<E, F: Fn(&E) + Send + Sync> EventSink<E> for F {
-    fn emit(&self, event: &E) {
-        self(event);
     }
 }

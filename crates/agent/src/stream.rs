@@ -9,10 +9,12 @@ use crate::{Agent, Delta, Event, EventSink};
 
 /// An item of a stream of events.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Update<E = Event> {
     /// An event.
     Event(E),
     /// A piece of a step that is still going on.
+    #[non_exhaustive]
     Delta {
         /// The agent's name.
         agent: String,

@@ -8,9 +8,10 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::EventSink;
+use crate::hiding::hide;
 
 const FORMAT: &str = "jig-trace";
-const VERSION: u32 = 2;
+const VERSION: u32 = 1;
 const LONGEST_HEADER: u64 = 1_000;
 /// A shorter key is a placeholder, such as `none`, and hiding it would garble ordinary text.
 const SHORTEST_SECRET: usize = 8;
@@ -19,7 +20,7 @@ const LOCK_PATIENCE: Duration = Duration::from_millis(500);
 
 /// Writes events to a file as they happen, one JSON object a line. Clones share the file.
 ///
-/// The first line is `{"format":"jig-trace","version":2}`. Each later one is an event with `at_ms`,
+/// The first line is `{"format":"jig-trace","version":1}`. Each later one is an event with `at_ms`,
 /// the milliseconds of work since the trace began. The file is locked while it is being written.
 #[derive(Clone)]
 pub struct Trace {
@@ -166,32 +167,6 @@ impl std::fmt::Debug for Trace {
     }
 }
 
-/// Hides `secret` in the values of a line of JSON. A field's name or an escape may happen to spell it.
-fn hide(line: &str, secret: &str) -> String {
-    let (mut hidden, mut rest) = (String::new(), line);
-    while let Some((outside, quoted)) = rest.split_once('"') {
-        let (mut text, mut chars) = (String::new(), quoted.chars());
-        loop {
-            if let Some(after) = chars.as_str().strip_prefix(secret) {
-                text += Trace::HIDDEN;
-                chars = after.chars();
-                continue;
-            }
-            match chars.next() {
-                Some('\\') => text.extend(['\\'].into_iter().chain(chars.next())),
-                Some('"') | None => break,
-                Some(other) => text.push(other),
-            }
-        }
-        rest = chars.as_str();
-        let original = quoted.strip_suffix(rest).and_then(|it| it.strip_suffix('"'));
-        let is_field = |it: &&str| it.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_');
-        let name = original.filter(|_| rest.starts_with(':')).filter(is_field);
-        hidden.extend([outside, "\"", name.unwrap_or(&text), "\""]);
-    }
-    hidden + rest
-}
-
 /// Opening a pipe would wait for ever, and a device may never end.
 fn open(path: &Path, options: &OpenOptions) -> io::Result<File> {
     if std::fs::metadata(path)?.is_file() { options.open(path) } else { Err(invalid("not a file")) }
@@ -216,11 +191,10 @@ fn read_entries<E: DeserializeOwned>(file: &File) -> io::Result<(Vec<Entry<E>>, 
     let header = serde_json::from_slice::<Header>(&line).ok().filter(|_| line.ends_with(b"\n"));
     match header.filter(|header| header.format == FORMAT).map(|header| header.version) {
         Some(VERSION) => {}
-        Some(version) => {
-            let which = if version > VERSION { "a newer" } else { "an older" };
-            return Err(invalid(format!("trace version {version} needs {which} Jig")));
+        Some(version) if version > VERSION => {
+            return Err(invalid(format!("trace version {version} needs a newer Jig")));
         }
-        None => return Err(invalid("not a Jig trace")),
+        _ => return Err(invalid("not a Jig trace")),
     }
     let mut entries = Vec::new();
     loop {

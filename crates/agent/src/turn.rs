@@ -5,7 +5,9 @@ use tokio::sync::watch;
 
 use crate::journal::Step;
 use crate::patience::Watch;
-use crate::{Agent, Answer, Author, Budget, Delta, Error, EventKind, Next, Stop, ToolOutcome};
+use crate::{
+    Agent, Answer, Author, Budget, Delta, Error, EventKind, HookContext, Next, Stop, ToolOutcome,
+};
 
 const WRAP_UP: &str = "Your budget is nearly spent. \
     Start nothing new: complete what you are doing, and finish.";
@@ -43,6 +45,7 @@ impl Agent {
     ///
     /// Dropping the future leaves the conversation whole, as [cancelling](crate::Handle::cancel) does.
     pub async fn run(&mut self, message: impl Into<String>) -> Result<Answer, Error> {
+        self.take_over();
         self.unsent.push((Message::user(message), Author::Caller));
         let ended = self.turn().await;
         if self.past().is_over() {
@@ -93,7 +96,8 @@ impl Agent {
             return Err(Stop::Stuck.into());
         }
         for hook in self.setup.hooks.clone() {
-            match turn.within(hook.before_step(&self.request.messages)).await? {
+            let next = turn.within(hook.before_step(&HookContext::new(self))).await?;
+            match next {
                 Next::Continue => {}
                 Next::Say(text) => self.say(Message::user(text), Author::Hook),
                 Next::Stop(stop) => return Err(stop.into()),
@@ -141,7 +145,7 @@ impl Agent {
             self.request.messages.push(message);
         }
         for hook in &self.setup.hooks {
-            hook.before_step(&self.request.messages).await;
+            hook.before_step(&HookContext::new(self)).await;
         }
         let context = self.setup.model.capabilities().context_tokens;
         for messages in step.compactions {
@@ -169,7 +173,7 @@ impl Agent {
             return Some(objection);
         }
         for hook in &self.setup.hooks {
-            if let Some(objection) = hook.on_finish(answer).await {
+            if let Some(objection) = hook.on_finish(&HookContext::new(self), answer).await {
                 return Some(objection);
             }
         }

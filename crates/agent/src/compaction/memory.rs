@@ -32,11 +32,16 @@ impl Memory {
 }
 
 impl Compactor {
+    pub(crate) fn memory(&self) -> Memory {
+        let (briefing, archive) = (self.briefing.clone(), self.archive.clone());
+        Memory { counted: self.counted, briefing, kept: self.kept.clone(), archive }
+    }
+
     pub(crate) fn remember(&mut self, memory: Memory, request: &mut Request) {
         let name_is_free = request.tools.iter().all(|tool| tool.name != archive::TOOL);
         self.archive = memory.archive.filter(|_| self.settings.ranker.is_some() && name_is_free);
         request.tools.extend(self.archive.is_some().then(archive::tool));
-        (self.briefing, self.kept) = (memory.briefing, memory.kept);
+        (self.briefing, self.kept, self.counted) = (memory.briefing, memory.kept, memory.counted);
         if let Some((bytes, tokens)) = memory.counted {
             self.density.learn(bytes + size::of_tools(&request.tools), tokens);
         }

@@ -87,6 +87,8 @@ impl std::fmt::Debug for Compaction {
 pub(crate) struct Compactor {
     settings: Compaction,
     density: Density,
+    /// As in [`Memory`].
+    counted: Option<(u64, u64)>,
     /// The size of the smallest request that the provider has refused.
     refused: Option<u64>,
     /// What the last compaction wrote, which the next one replaces.
@@ -107,7 +109,11 @@ impl Compactor {
 
     /// Learns from a provider's count how its model turns bytes into tokens.
     pub(crate) fn observe(&mut self, request: &Request, tokens: u64) {
-        self.density.learn(size::of_request(request), tokens);
+        let size = size::of_request(request);
+        self.density.learn(size, tokens);
+        if tokens > 0 {
+            self.counted = Some((size.saturating_sub(size::of_tools(&request.tools)), tokens));
+        }
     }
 
     /// Compacts `request` if it leaves no room for a reply in the model's `context`.

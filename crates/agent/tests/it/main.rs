@@ -3,10 +3,12 @@
 
 mod budgets;
 mod compaction;
+mod conversations;
 mod output;
 mod patience;
 mod resuming;
 mod steering;
+mod stored;
 mod traces;
 
 use std::sync::{Arc, Mutex};

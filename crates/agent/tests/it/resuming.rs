@@ -3,7 +3,8 @@ use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
 use jig_agent::{
-    Agent, Budget, Compaction, Error, Event, EventKind, Handle, Journal, Limits, Stop, World,
+    Agent, Budget, Compaction, Conversation, Error, Event, EventKind, Handle, Journal, Limits,
+    Stop, World,
 };
 use jig_llm::{ErrorKind, Message, Model, OnDelta, Reply, Request, Scripted, Usage};
 use jig_tools::{Registry, tool};
@@ -103,6 +104,10 @@ async fn a_resume_from_any_event_ends_the_same_and_pays_for_nothing_twice() {
             let (ending, new, paid) = work(Journal::new(record.clone())).await;
             assert_eq!(ending, expected, "from event {kept}");
             assert_eq!(paid, calls - replies(&record), "from event {kept}");
+            let mut rebuilt = Conversation::default();
+            let own = record.iter().chain(&new).filter(|event| event.agent == "boss");
+            own.for_each(|event| rebuilt.add(&event.kind));
+            assert_eq!(rebuilt.messages(), expected.messages, "from event {kept}");
             record.extend(new.into_iter().take(more));
         }
     }

@@ -5,9 +5,10 @@ use std::sync::Mutex;
 use async_trait::async_trait;
 use futures::StreamExt;
 use jig_agent::{
-    Agent, Answer, Budget, Delta, Event, EventKind, Handle, Hook, Limits, Next, Stop, Update,
+    Agent, Answer, Budget, Delta, Event, EventKind, Handle, Hook, HookContext, Limits, Next, Stop,
+    ToolOutcome, Update,
 };
-use jig_llm::{Message, Scripted, ToolCall, ToolResult};
+use jig_llm::{Message, Scripted, ToolCall};
 use jig_tools::{Call, Effect, ErrorKind, Registry, tool, tool_with};
 use serde_json::json;
 
@@ -20,23 +21,29 @@ pub(crate) struct Supervisor {
 
 #[async_trait]
 impl Hook for Supervisor {
-    async fn before_step(&self, messages: &[Message]) -> Next {
-        match messages.last().unwrap().text().as_str() {
+    async fn before_step(&self, context: &HookContext<'_>) -> Next {
+        match context.messages().last().unwrap().text().as_str() {
             "go" => Next::Say("It is Monday.".into()),
             "misbehave" => Next::Stop(Stop::Cancelled),
             _ => Next::Continue,
         }
     }
 
-    async fn before_tool(&self, call: &ToolCall) -> Result<(), String> {
+    async fn before_tool(&self, context: &HookContext<'_>, call: &ToolCall) -> Result<(), String> {
+        assert!(context.messages().last().unwrap().tool_calls().any(|it| it.id == call.id));
         if call.name == "hang" { Err("not today".into()) } else { Ok(()) }
     }
 
-    async fn after_tool(&self, _: &ToolCall, result: &ToolResult) -> Option<String> {
-        (result.text == "pong").then(|| "Mind the net.".into())
+    async fn after_tool(
+        &self,
+        _: &HookContext<'_>,
+        _: &ToolCall,
+        outcome: &ToolOutcome,
+    ) -> Option<String> {
+        (outcome.result.text == "pong").then(|| "Mind the net.".into())
     }
 
-    async fn on_finish(&self, _: &Answer) -> Option<String> {
+    async fn on_finish(&self, _: &HookContext<'_>, _: &Answer) -> Option<String> {
         let has_objected = std::mem::replace(&mut *self.has_objected.lock().unwrap(), true);
         (!has_objected).then(|| "Are you sure?".into())
     }
@@ -49,7 +56,7 @@ fn texts(agent: &Agent) -> Vec<String> {
 /// Acts when the tool `name` starts.
 fn on_start(name: &str, act: impl Fn() + Send + Sync) -> impl Fn(&Event) + Send + Sync {
     move |event| {
-        if matches!(&event.kind, EventKind::ToolStarted { call } if call.name == name) {
+        if matches!(&event.kind, EventKind::ToolStarted { call, .. } if call.name == name) {
             act();
         }
     }
@@ -111,7 +118,7 @@ async fn an_interrupt_is_for_good() {
 async fn a_stream_that_is_dropped_leaves_each_call_a_result() {
     let mut agent = agent(&Scripted::new().calls([("ping", json!({})), ("hang", json!({}))]));
     let hangs = |update: Update| async move {
-        matches!(update, Update::Event(Event { kind: EventKind::ToolStarted { call }, .. }) if call.name == "hang")
+        matches!(update, Update::Event(Event { kind: EventKind::ToolStarted { call, .. }, .. }) if call.name == "hang")
     };
     assert!(agent.stream("go").any(hangs).await);
     assert_eq!(results(&agent), ["pong", "cancelled: the turn was abandoned"]);
@@ -147,4 +154,13 @@ async fn reads_run_together() {
     let mut agent = Agent::new(model, Registry::new().with(meet.with_effect(Effect::Read)));
     agent.run("go").await.unwrap();
     assert!(results(&agent).contains(&"true") && results(&agent).contains(&"false"));
+}
+
+#[tokio::test]
+async fn a_hook_sees_the_real_name_of_a_tool_that_was_misspelt() {
+    let calls = ["Hang", "functions.hang", "PING"].map(|name| (name, json!({})));
+    let hook: Box<dyn Hook> = Box::new(Supervisor::default());
+    let mut agent = agent(&Scripted::new().calls(calls).say("A").say("B")).hook(hook);
+    agent.run("go").await.unwrap();
+    assert_eq!(results(&agent), ["not today", "not today", "pong\n\nMind the net."]);
 }

@@ -29,7 +29,7 @@ async fn a_trace_reads_back_even_with_its_last_line_torn() {
 #[test]
 fn a_trace_from_a_later_version_is_refused() {
     let file = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(file.path(), "{\"format\":\"jig-trace\",\"version\":3}\n").unwrap();
+    std::fs::write(file.path(), "{\"format\":\"jig-trace\",\"version\":2}\n").unwrap();
     assert!(Trace::read::<Event>(file.path()).unwrap_err().to_string().contains("newer Jig"));
 }
 
