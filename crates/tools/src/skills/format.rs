@@ -94,10 +94,16 @@ fn front(yaml: &str, flaws: &mut Vec<String>) -> Result<Front, String> {
         Err(error) => error.without_snippet().to_string(),
     };
     let why = format!("its frontmatter is not valid: {}", one_line(&error, 300));
-    let mended = serde_saphyr::from_str(&with_values_quoted(yaml)).map_err(|_| why)?;
-    flaws.push(
-        "its frontmatter is not valid YAML: put quotes around values with `: ` or `[`".into(),
-    );
+    // Text that was copied from a web page has no-break spaces, which YAML takes for letters.
+    let spaced = yaml.replace(['\u{a0}', '\u{202f}'], " ");
+    let (mended, advice) = match serde_saphyr::from_str(&spaced) {
+        Ok(mended) => (mended, "replace its no-break spaces by plain ones"),
+        Err(_) => {
+            let mended = serde_saphyr::from_str(&with_values_quoted(&spaced)).map_err(|_| why)?;
+            (mended, "put quotes around values with `: ` or `[`")
+        }
+    };
+    flaws.push(format!("its frontmatter is not valid YAML: {advice}"));
     Ok(mended)
 }
 

@@ -9,6 +9,8 @@ mod policy;
 mod registry;
 #[cfg(feature = "skills")]
 mod skills;
+#[cfg(feature = "skills")]
+mod stored;
 mod turn;
 #[cfg(feature = "web")]
 mod web;

@@ -197,3 +197,13 @@ fn a_store_inside_the_project_is_found_by_any_of_its_names() {
     assert_eq!(closed("").as_deref(), Some(""));
     assert_eq!(closed("project-skills"), None);
 }
+
+#[test]
+fn frontmatter_pasted_with_no_break_spaces_loads_with_a_warning() {
+    let home = Home::new();
+    home.put("store/a/SKILL.md", "---\nname: a\ndescription:\u{a0}Does\u{a0}a.\n---\n1\u{a0}kg\n");
+    let catalog = home.skills(Writes::Readonly).catalog();
+    let skill = catalog.get("a").unwrap();
+    assert_eq!((&*skill.description, &*skill.body), ("Does a.", "1\u{a0}kg"));
+    assert!(catalog.problems[0].message.contains("no-break spaces"));
+}
