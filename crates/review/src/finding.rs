@@ -5,6 +5,8 @@ use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
+use crate::Error;
+
 /// One fault, and where it stands.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
@@ -87,10 +89,10 @@ pub enum Severity {
 }
 
 impl std::str::FromStr for Severity {
-    type Err = String;
+    type Err = Error;
 
-    fn from_str(name: &str) -> Result<Self, String> {
-        from_name(name).ok_or_else(|| "expected info, low, medium, high or critical".into())
+    fn from_str(name: &str) -> Result<Self, Error> {
+        from_name(name).ok_or_else(|| Error::config("expected info, low, medium, high or critical"))
     }
 }
 
@@ -127,6 +129,7 @@ pub enum Source {
 /// Where a finding stands.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum State {
     /// The fault is there.
     #[default]

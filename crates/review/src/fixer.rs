@@ -26,8 +26,13 @@ pub struct Fixer {
 
 impl Fixer {
     /// Fixes with `strategy`, whose commands and checks run in `sandbox`.
-    pub fn new(strategy: Arc<dyn Strategy>, sandbox: Arc<dyn Sandbox>) -> Self {
-        Self { strategy, sandbox, checks: Vec::new(), workspace: None }
+    pub fn new(strategy: impl Strategy + 'static, sandbox: impl Sandbox + 'static) -> Self {
+        Self {
+            strategy: Arc::new(strategy),
+            sandbox: Arc::new(sandbox),
+            checks: Vec::new(),
+            workspace: None,
+        }
     }
 
     /// Adds a command that a fix must pass, to those in the base branch's rules. With none in
@@ -53,7 +58,7 @@ impl Fixer {
     ) -> Result<Patch, String> {
         let parent = temporary_folder().map_err(|error| error.to_string())?;
         let scratch =
-            Scratch::create(&checkout.source, parent.path()).map_err(|it| it.to_string())?;
+            Scratch::create_in(&checkout.source, parent.path()).map_err(|it| it.to_string())?;
         let mut checks = [&self.checks[..], more_checks].concat();
         if checks.is_empty() {
             let usual = jig_verify::usual_check(&*self.sandbox, &scratch).await;

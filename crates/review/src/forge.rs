@@ -10,6 +10,85 @@ use crate::{Error, Projection, Snapshot};
 /// A forge stores and shows text, and says who wrote it. It decides nothing about findings.
 /// A call that creates something must not retry by itself after a timeout. It reports
 /// [`Transient`](crate::ErrorKind::Transient), and the reviewer reads back before trying again.
+///
+/// Posts must come back as they were written, since a review's state is in their first lines.
+/// This forge has one changed file and no threads, and keeps its posts in memory:
+///
+/// ```
+/// use std::sync::Mutex;
+/// use jig_review::{Actor, Change, Draft, Error, ErrorKind, FileDiff, Forge, Post, PostKind};
+/// use jig_review::{Reviewer, Snapshot, Thread, async_trait};
+///
+/// const OLD: &str = "def rate():\n    return 2\n";
+/// const NEW: &str = "def rate(:\n    return 3\n";
+///
+/// #[derive(Default)]
+/// struct Board(Mutex<Vec<Post>>);
+///
+/// impl Board {
+///     fn add(&self, kind: PostKind, body: &str) -> Result<(), Error> {
+///         let mut posts = self.0.lock().unwrap();
+///         let id = posts.len().to_string();
+///         posts.push(Post::new(id, kind, Actor::Jig, body));
+///         Ok(())
+///     }
+/// }
+///
+/// #[async_trait]
+/// impl Forge for Board {
+///     async fn change(&self) -> Result<Change, Error> {
+///         let mut change = Change::new("v1", "v2");
+///         change.lacks_threads = true;
+///         Ok(change)
+///     }
+///
+///     async fn snapshot(&self, _: &Change) -> Result<Snapshot, Error> {
+///         let mut snapshot = Snapshot::temporary()?;
+///         snapshot.write("fees.py", NEW)?;
+///         snapshot.push(FileDiff::between("fees.py", Some(OLD), Some(NEW)));
+///         Ok(snapshot)
+///     }
+///
+///     async fn base_file(&self, _: &Change, _path: &str) -> Result<Option<String>, Error> {
+///         Ok(None)
+///     }
+///
+///     async fn posts(&self) -> Result<Vec<Post>, Error> {
+///         Ok(self.0.lock().unwrap().clone())
+///     }
+///
+///     async fn publish(&self, review: &Draft) -> Result<(), Error> {
+///         self.add(PostKind::Review, &review.body)
+///     }
+///
+///     async fn comment(&self, body: &str, _under: Option<&str>) -> Result<(), Error> {
+///         self.add(PostKind::Comment, body)
+///     }
+///
+///     async fn edit(&self, post: &Post, body: &str) -> Result<(), Error> {
+///         let mut posts = self.0.lock().unwrap();
+///         let own = posts.iter_mut().find(|it| it.id == post.id);
+///         own.ok_or(Error::new(ErrorKind::NotFound, "no such post"))?.body = body.to_owned();
+///         Ok(())
+///     }
+///
+///     async fn resolve(&self, _: &Thread, _is_resolved: bool) -> Result<(), Error> {
+///         Err(Error::new(ErrorKind::NotFound, "there are no threads"))
+///     }
+/// }
+///
+/// # #[tokio::main(flavor = "current_thread")]
+/// # async fn main() -> Result<(), Error> {
+/// let board = Board::default();
+/// let outcome = Reviewer::new().review(&board).await?;
+/// assert_eq!(outcome.findings[0].path, "fees.py");
+///
+/// let posts = board.posts().await?;
+/// Reviewer::new().review(&board).await?;
+/// assert_eq!(board.posts().await?.len(), posts.len()); // nothing is said twice
+/// # Ok(())
+/// # }
+/// ```
 #[async_trait]
 pub trait Forge: Send + Sync {
     /// The change as it is now, never from a cache.
@@ -81,6 +160,7 @@ impl Change {
 
 /// A branch that git can fetch and push.
 #[derive(Clone, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Branch {
     /// Its name, without `refs/heads/`.
     pub name: String,
@@ -88,6 +168,13 @@ pub struct Branch {
     pub url: String,
     /// Git settings that authorise the calls. They are passed to git alone, and never stored.
     pub credentials: Vec<(String, String)>,
+}
+
+impl Branch {
+    /// The branch `name` of the repository at `url`, with no credentials.
+    pub fn new(name: impl Into<String>, url: impl Into<String>) -> Self {
+        Self { name: name.into(), url: url.into(), credentials: Vec::new() }
+    }
 }
 
 impl std::fmt::Debug for Branch {
@@ -141,6 +228,7 @@ impl Post {
 /// Where a [`Post`] stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum PostKind {
     /// In a thread on the diff.
     Inline,
@@ -153,6 +241,7 @@ pub enum PostKind {
 /// Who did something, by the forge's own record and never by a name alone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Actor {
     /// The account that the review runs as.
     Jig,
@@ -166,14 +255,21 @@ pub enum Actor {
 
 /// A conversation on the diff, which can be resolved.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Thread {
     /// The forge's name for it.
     pub id: String,
     /// `None` while it is open.
     pub resolved_by: Option<Actor>,
     /// The name of a person who resolved it, as [`Forge::permission`] knows them.
-    #[serde(default)]
     pub resolver: String,
+}
+
+impl Thread {
+    /// An open thread.
+    pub fn new(id: impl Into<String>) -> Self {
+        Self { id: id.into(), resolved_by: None, resolver: String::new() }
+    }
 }
 
 /// A review to publish.
@@ -188,6 +284,13 @@ pub struct Draft {
     pub comments: Vec<DraftComment>,
 }
 
+impl Draft {
+    /// A summary with no comments, as for testing a [`Forge`].
+    pub fn new(head: impl Into<String>, body: impl Into<String>) -> Self {
+        Self { head: head.into(), body: body.into(), comments: Vec::new() }
+    }
+}
+
 /// A comment in a [`Draft`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -200,8 +303,16 @@ pub struct DraftComment {
     pub body: String,
 }
 
-/// Where a comment goes in a file's diff.
+impl DraftComment {
+    /// A comment on the file `path`.
+    pub fn new(path: impl Into<String>, anchor: Anchor, body: impl Into<String>) -> Self {
+        Self { path: path.into(), anchor, body: body.into() }
+    }
+}
+
+/// Where a comment goes in a file's diff. A forge takes one that it does not know for the file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Anchor {
     /// The first and last line of the new text, both in one hunk.
     Lines(usize, usize),
@@ -213,6 +324,7 @@ pub enum Anchor {
 
 /// What a user may do in a repository.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum Permission {
     /// Nothing.
     None,

@@ -1,30 +1,6 @@
-//! Reviews a diff or a pull request, and keeps its findings true as the branch moves. Knows nothing
-//! of terminals.
+#![doc = include_str!("../README.md")]
 //!
-//! A [`Reviewer`] reads a change from a [`Forge`], looks for faults with the gates and, if it has
-//! one, a model, and publishes [`Finding`]s there. [`Local`] is a git repository as a forge, and
-//! [`github`] has the other.
-//!
-//! ```
-//! use jig_review::{Local, Reviewer};
-//!
-//! # #[tokio::main(flavor = "current_thread")]
-//! # async fn main() -> Result<(), Box<dyn std::error::Error>> {
-//! # let folder = tempfile::tempdir()?;
-//! # let project = folder.path();
-//! # let git = |words: &str| std::process::Command::new("git").current_dir(project)
-//! #     .env("GIT_CONFIG_GLOBAL", "/dev/null").args(words.split(' ')).output();
-//! std::fs::write(project.join("fees.py"), "def rate():\n    return 2\n")?;
-//! std::fs::write(project.join("bill.py"), "import fees\n\nprint(fees.rate())\n")?;
-//! # git("init")?; git("add .")?; git("-c user.name=a -c user.email=a@example.com commit -m a")?;
-//! // Since the last commit, the function has been renamed and its caller has not.
-//! std::fs::write(project.join("fees.py"), "def daily_rate():\n    return 2\n")?;
-//!
-//! let outcome = Reviewer::new().review(&Local::open(project, "HEAD")?).await?;
-//! assert_eq!((outcome.findings[0].path.as_str(), outcome.findings[0].line), ("bill.py", 3));
-//! # Ok(())
-//! # }
-//! ```
+//! Start at [`Reviewer`]. To review on another host, see [`Forge`].
 //!
 //! All that a review remembers is in hidden markers in its own posts. Identity, lifecycle and
 //! projection are pure functions of those, so a run that is repeated or cut short converges.
@@ -53,6 +29,10 @@ pub mod score;
 mod session;
 mod snapshot;
 mod text;
+mod versioned;
+
+#[doc(no_inline)]
+pub use async_trait::async_trait;
 
 pub use diff::{FileDiff, Omission};
 pub use error::{Error, ErrorKind};

@@ -13,7 +13,7 @@ use crate::snapshot::decode;
 use crate::text::digest;
 use crate::{
     Actor, Change, Draft, Error, FileDiff, Forge, Omission, Permission, Post, PostKind, Snapshot,
-    Thread,
+    Thread, versioned,
 };
 
 const VERSION: u32 = 1;
@@ -34,9 +34,7 @@ pub struct Local {
 struct Stored {
     version: u32,
     /// The commit that the posts were last judged against.
-    #[serde(default)]
     base: String,
-    #[serde(default)]
     posts: Vec<Post>,
 }
 
@@ -73,14 +71,7 @@ impl Local {
             Err(error) if error.kind() == std::io::ErrorKind::NotFound => {}
             Err(error) => return Err(bad(format!("cannot be read: {error}"))),
             Ok(bytes) => {
-                let stored: Stored = serde_json::from_slice(&bytes)
-                    .map_err(|it| bad(format!("is malformed: {it}")))?;
-                if stored.version != VERSION {
-                    return Err(bad(format!(
-                        "has version {}, and this Jig reads {VERSION}",
-                        stored.version
-                    )));
-                }
+                let stored: Stored = versioned::json(&bytes, VERSION).map_err(bad)?;
                 if self.has_swallowed(&stored) {
                     self.base = self.git.commit(&stored.base)?;
                 }
@@ -171,8 +162,9 @@ impl Local {
         let Some(file) = &self.file else { return Ok(()) };
         let bytes = serde_json::to_vec_pretty(&*stored).map_err(Error::other)?;
         let written = jig_files::write_atomic(file, &bytes);
-        written
-            .map_err(|error| Error::config(format!("cannot write `{}`: {error}", file.display())))
+        written.map_err(|error| {
+            Error::config(format!("cannot write `{}`: {error}", file.display())).with_source(error)
+        })
     }
 }
 
@@ -188,8 +180,7 @@ fn add(posts: &mut Vec<Post>, kind: PostKind, body: &str, parent: Option<&str>) 
     let mut post = Post::new((posts.len() + 1).to_string(), kind, Actor::Jig, body);
     post.parent = parent.map(String::from);
     let starts_thread = kind == PostKind::Inline && parent.is_none();
-    let thread = Thread { id: post.id.clone(), resolved_by: None, resolver: String::new() };
-    post.thread = starts_thread.then_some(thread);
+    post.thread = starts_thread.then(|| Thread::new(&post.id));
     posts.push(post);
 }
 

@@ -67,7 +67,7 @@ pub struct Dropped {
     /// The finding's title.
     pub title: String,
     /// What was wrong.
-    pub reason: &'static str,
+    pub reason: String,
 }
 
 impl Outcome {

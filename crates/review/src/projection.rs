@@ -9,6 +9,8 @@ use crate::{Finding, Severity, State};
 const MOST_SUMMARIES: usize = 20;
 const MOST_ROWS: usize = 50;
 
+const LABELS: [&str; 3] = ["jig: clean", "jig: findings", "jig: incomplete"];
+
 /// The state of a review, as labels, a check and a job summary show it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -37,7 +39,7 @@ pub enum Conclusion {
 
 impl Projection {
     /// Every label that Jig sets. It touches no other.
-    pub const LABELS: [&'static str; 3] = ["jig: clean", "jig: findings", "jig: incomplete"];
+    pub const LABELS: &[&str] = &LABELS;
 
     pub(crate) fn new(
         page: &Page<'_>,
@@ -53,7 +55,7 @@ impl Projection {
             || !progress.gaps.is_empty()
             || progress.unreviewed.iter().any(|file| file.reason.is_gap());
         let blocks = |least: Severity| has_gaps || open.iter().any(|it| it.severity >= least);
-        let [clean, some, incomplete] = Self::LABELS;
+        let [clean, some, incomplete] = LABELS;
         let (conclusion, label) = match (is_in_doubt, has_gaps, open.is_empty()) {
             (true, ..) => (Conclusion::Failure, incomplete),
             (_, false, true) => (Conclusion::Success, clean),

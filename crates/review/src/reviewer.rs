@@ -40,6 +40,7 @@ pub enum Trigger {
 
 /// A comment that may ask Jig for something.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Comment {
     /// Unique among comments. Each is answered once.
     pub id: String,
@@ -49,6 +50,13 @@ pub struct Comment {
     pub body: String,
     /// The post that starts its thread, if it is in one.
     pub thread: Option<String>,
+}
+
+impl Comment {
+    /// A comment that is in no thread.
+    pub fn new(id: impl Into<String>, author: impl Into<String>, body: impl Into<String>) -> Self {
+        Self { id: id.into(), author: author.into(), body: body.into(), thread: None }
+    }
 }
 
 impl Default for Reviewer {
@@ -84,8 +92,8 @@ impl Reviewer {
     }
 
     /// Caps the length of each reply.
-    pub fn max_output_tokens(self, cap: Option<u32>) -> Self {
-        Self { max_output_tokens: cap, ..self }
+    pub fn max_output_tokens(self, cap: impl Into<Option<u32>>) -> Self {
+        Self { max_output_tokens: cap.into(), ..self }
     }
 
     /// Turns on `/jig fix`.
@@ -100,13 +108,13 @@ impl Reviewer {
     }
 
     /// Drops findings below `floor`, whatever the project's rules say.
-    pub fn floor(self, floor: Option<Severity>) -> Self {
-        Self { floor, ..self }
+    pub fn floor(self, floor: impl Into<Option<Severity>>) -> Self {
+        Self { floor: floor.into(), ..self }
     }
 
     /// Fails the check while a finding this severe is open, or the review is incomplete.
-    pub fn fail_on(self, severity: Option<Severity>) -> Self {
-        Self { fail_on: severity, ..self }
+    pub fn fail_on(self, severity: impl Into<Option<Severity>>) -> Self {
+        Self { fail_on: severity.into(), ..self }
     }
 
     /// Writes nothing at all to the forge.

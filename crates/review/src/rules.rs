@@ -4,8 +4,9 @@ use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use serde::Deserialize;
 
 use crate::text::clip;
-use crate::{Change, Error, Forge, Severity};
+use crate::{Change, Error, Forge, Severity, versioned};
 
+const VERSION: u32 = 1;
 const SETTINGS: &str = ".jig/review.toml";
 const PROSE: [&str; 2] = [".jig/review.md", "AGENTS.md"];
 const MOST_RULE_CHARACTERS: usize = 8_000;
@@ -16,7 +17,8 @@ const GENERATED: [&str; 7] =
 #[derive(Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct Settings {
-    version: u32,
+    #[serde(rename = "version")]
+    _version: u32,
     ignore: Vec<String>,
     floor: Severity,
     confidence: f64,
@@ -36,7 +38,7 @@ struct Scoped {
 impl Default for Settings {
     fn default() -> Self {
         Self {
-            version: 1,
+            _version: VERSION,
             ignore: Vec::new(),
             floor: Severity::Low,
             confidence: 0.6,
@@ -71,8 +73,9 @@ pub(crate) struct Rule {
 impl Rules {
     pub(crate) async fn load(forge: &dyn Forge, change: &Change) -> Result<Self, Error> {
         let settings = forge.base_file(change, SETTINGS).await?.unwrap_or_default();
-        let mut rules = Self::parse(&settings)
-            .map_err(|why| Error::config(format!("{SETTINGS} on the base branch: {why}")))?;
+        let bad = |why| Error::config(format!("{SETTINGS} on the base branch {why}"));
+        let settings = versioned::toml(&settings, VERSION).map_err(bad)?;
+        let mut rules = Self::new(settings).map_err(|why| bad(format!("has a mistake: {why}")))?;
         for path in PROSE {
             let text = forge.base_file(change, path).await?;
             let text = text.map(|text| clip(text.trim(), MOST_RULE_CHARACTERS));
@@ -81,11 +84,7 @@ impl Rules {
         Ok(rules)
     }
 
-    fn parse(text: &str) -> Result<Self, String> {
-        let settings: Settings = toml::from_str(text).map_err(|error| error.to_string())?;
-        if settings.version != 1 {
-            return Err(format!("its version is {}, and this Jig reads 1", settings.version));
-        }
+    fn new(settings: Settings) -> Result<Self, String> {
         if !(0.0..=1.0).contains(&settings.confidence) {
             return Err("confidence must be from 0 to 1".into());
         }

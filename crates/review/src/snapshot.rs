@@ -28,8 +28,8 @@ impl Snapshot {
     ///
     /// # Errors
     /// If the folder cannot be opened.
-    pub fn in_place(folder: &Path) -> Result<Self, Error> {
-        let root = Root::new(folder).map_err(Error::config)?;
+    pub fn in_place(folder: impl AsRef<Path>) -> Result<Self, Error> {
+        let root = Root::new(folder.as_ref()).map_err(Error::config)?;
         Ok(Self { files: Vec::new(), root, gaps: Vec::new(), hidden: Vec::new(), folder: None })
     }
 
@@ -48,7 +48,7 @@ impl Snapshot {
     ///
     /// # Errors
     /// If the file cannot be written.
-    pub fn write(&self, path: &str, content: &[u8]) -> Result<(), Error> {
+    pub fn write(&self, path: &str, content: impl AsRef<[u8]>) -> Result<(), Error> {
         let name = path.rsplit('/').next().unwrap_or(path);
         if self.folder.is_none() || !is_safe_path(path) || matches!(name, ".gitignore" | ".ignore")
         {
@@ -57,7 +57,9 @@ impl Snapshot {
         let Ok(file) = self.root.resolve(path) else { return Ok(()) };
         let folder = file.parent().map_or(Ok(()), std::fs::create_dir_all);
         let written = folder.and_then(|()| std::fs::write(&file, content));
-        written.map_err(|error| Error::other(format!("cannot copy {path}: {error}")))
+        written.map_err(|error| {
+            Error::other(format!("cannot copy {path}: {error}")).with_source(error)
+        })
     }
 
     /// Adds a changed file.
@@ -125,5 +127,7 @@ pub(crate) fn decode(path: &str, bytes: &[u8]) -> Result<String, Omission> {
 
 pub(crate) fn temporary_folder() -> Result<TempDir, Error> {
     let folder = tempfile::Builder::new().prefix("jig-review-").tempdir();
-    folder.map_err(|error| Error::config(format!("cannot make a temporary folder: {error}")))
+    folder.map_err(|error| {
+        Error::config(format!("cannot make a temporary folder: {error}")).with_source(error)
+    })
 }

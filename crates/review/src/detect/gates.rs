@@ -47,7 +47,7 @@ fn is_blind_to(file: &FileDiff) -> bool {
 /// Whether a suggested edit passes every gate, each of them refusing.
 pub(super) fn allow(path: &str, edit: &Edit, snapshot: &Snapshot) -> bool {
     let (before, after) = (Some(edit.old_text().to_owned()), Some(edit.new_text().to_owned()));
-    let change = jig_verify::Change { path: path.to_owned(), before, after };
+    let change = jig_verify::Change::new(path.to_owned(), before, after);
     Gates::strict().check(&Subject::new(path, edit)).is_ok() && hits(&[change], snapshot).is_empty()
 }
 
@@ -59,10 +59,8 @@ fn hits(changes: &[jig_verify::Change], snapshot: &Snapshot) -> Vec<Hit> {
 }
 
 fn changes(file: &FileDiff) -> Vec<jig_verify::Change> {
-    let change = |path: &str, before: &Option<String>, after: &Option<String>| jig_verify::Change {
-        path: path.to_owned(),
-        before: before.clone(),
-        after: after.clone(),
+    let change = |path: &str, before: &Option<String>, after: &Option<String>| {
+        jig_verify::Change::new(path.to_owned(), before.clone(), after.clone())
     };
     match &file.old_path {
         Some(old_path) => {

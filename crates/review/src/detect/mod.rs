@@ -141,7 +141,7 @@ impl Detector<'_> {
 
     fn reject(&mut self, title: &str, reason: &'static str) {
         let title = clip(&self.session.safe.plain(title), 200);
-        self.analysis.dropped.push(Dropped { title, reason });
+        self.analysis.dropped.push(Dropped { title, reason: reason.to_owned() });
     }
 
     /// Records a failure, and says whether another conversation could still succeed.

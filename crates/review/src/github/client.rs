@@ -25,8 +25,8 @@ pub struct Client {
     pub(super) repository: String,
     pub(super) token: String,
     timeout: Duration,
-    pause: Duration,
-    patience: Duration,
+    retry_delay: Duration,
+    max_wait: Duration,
 }
 
 impl Client {
@@ -77,8 +77,8 @@ impl Client {
             repository: repository.to_owned(),
             token: token.to_owned(),
             timeout: Duration::from_secs(60),
-            pause: Duration::from_millis(500),
-            patience: Duration::from_secs(600),
+            retry_delay: Duration::from_millis(500),
+            max_wait: Duration::from_secs(600),
         })
     }
 
@@ -108,14 +108,14 @@ impl Client {
 
     /// Sets the wait before the first of three retries, which doubles. The default is half a second.
     #[must_use]
-    pub fn pause(self, pause: Duration) -> Self {
-        Self { pause, ..self }
+    pub fn retry_delay(self, retry_delay: Duration) -> Self {
+        Self { retry_delay, ..self }
     }
 
     /// Sets how long one call waits for rate limits in all. The default is ten minutes.
     #[must_use]
-    pub fn patience(self, patience: Duration) -> Self {
-        Self { patience, ..self }
+    pub fn max_wait(self, max_wait: Duration) -> Self {
+        Self { max_wait, ..self }
     }
 
     pub(super) fn web_url(&self) -> String {
@@ -199,9 +199,9 @@ impl Client {
                 Err(cause) => Error::new(ErrorKind::Transient, format!("{what} failed: {cause}")),
                 Ok(answer) => match answer.wait(limits) {
                     Some(wait) => {
-                        let wait = wait.max(self.pause);
+                        let wait = wait.max(self.retry_delay);
                         (waited, limits) = (waited.saturating_add(wait), limits + 1);
-                        if waited > self.patience || limits > 10 {
+                        if waited > self.max_wait || limits > 10 {
                             let seconds = wait.as_secs();
                             return Err(Error::other(format!(
                                 "GitHub's rate limit is reached; run again in {seconds} s"
@@ -218,7 +218,7 @@ impl Client {
                 return Err(error);
             }
             // A write that may have landed is waited for too, so that reading back will find it.
-            tokio::time::sleep(self.pause.saturating_mul(1 << failures)).await;
+            tokio::time::sleep(self.retry_delay.saturating_mul(1 << failures)).await;
             if !is_repeatable {
                 return Err(error);
             }

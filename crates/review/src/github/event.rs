@@ -17,13 +17,23 @@ pub struct Event {
     payload: Value,
 }
 
+/// What an [`Event`] calls for.
+#[derive(Debug)]
+#[expect(clippy::large_enum_variant, reason = "there is one for each event, and it is taken apart")]
+pub enum Route {
+    /// Give these to [`Reviewer::handle`](crate::Reviewer::handle).
+    Handle(GitHub, Trigger),
+    /// Nothing, for this reason.
+    Skip(String),
+}
+
 impl Event {
     /// An event such as `pull_request`, with its JSON payload.
     ///
     /// # Errors
     /// If the payload is not a JSON object.
-    pub fn new(name: &str, payload: &[u8]) -> Result<Self, Error> {
-        let payload = serde_json::from_slice(payload).map(Value::Object);
+    pub fn parse(name: &str, payload: impl AsRef<[u8]>) -> Result<Self, Error> {
+        let payload = serde_json::from_slice(payload.as_ref()).map(Value::Object);
         let payload =
             payload.map_err(|error| Error::config(format!("the event is malformed: {error}")))?;
         Ok(Self { name: name.to_owned(), payload })
@@ -37,9 +47,9 @@ impl Event {
         let (name, path) =
             (variable_from_env("GITHUB_EVENT_NAME")?, variable_from_env("GITHUB_EVENT_PATH")?);
         let payload = std::fs::read(&path);
-        Self::new(
+        Self::parse(
             &name,
-            &payload.map_err(|error| {
+            payload.map_err(|error| {
                 Error::config(format!("cannot read the event `{path}`: {error}"))
             })?,
         )
@@ -49,7 +59,7 @@ impl Event {
     ///
     /// # Errors
     /// If the payload lacks what its kind should hold, or a push cannot be looked up.
-    pub async fn route(&self, client: &Client) -> Result<Result<(GitHub, Trigger), String>, Error> {
+    pub async fn route(&self, client: &Client) -> Result<Route, Error> {
         let (name, payload) = (self.name.as_str(), &self.payload);
         let (action, pull) = (text(&payload["action"]), &payload["pull_request"]);
         let number = |item: &Value| {
@@ -61,7 +71,7 @@ impl Event {
             ("pull_request" | "pull_request_review_comment", _)
                 if pull["head"].get("repo").is_some() && is_fork(pull, client) =>
             {
-                return Ok(Err(FORK.into()));
+                return Ok(Route::Skip(FORK.into()));
             }
             (
                 "pull_request" | "pull_request_target",
@@ -73,10 +83,10 @@ impl Event {
             ("issue_comment" | "pull_request_review_comment", "created") => {
                 let (comment, is_inline) = (&payload["comment"], name != "issue_comment");
                 if !is_inline && payload["issue"]["pull_request"].is_null() {
-                    return Ok(Err("the comment is not on a pull request".into()));
+                    return Ok(Route::Skip("the comment is not on a pull request".into()));
                 }
                 if comment["user"]["type"] == "Bot" {
-                    return Ok(Err("a bot wrote the comment".into()));
+                    return Ok(Route::Skip("a bot wrote the comment".into()));
                 }
                 let own =
                     id(&comment["id"]).map_err(|_| Error::config("the event holds no comment"))?;
@@ -92,23 +102,20 @@ impl Event {
                     Trigger::Comment(comment),
                 )
             }
-            _ => return Ok(Err(format!("the event {name} {action} calls for no review"))),
+            _ => return Ok(Route::Skip(format!("the event {name} {action} calls for no review"))),
         };
-        Ok(Ok((GitHub::pull_request(client, number), trigger)))
+        Ok(Route::Handle(GitHub::pull_request(client, number), trigger))
     }
 
     /// A push is reviewed on its pull request. Without one, it goes to the issue that the branch is
     /// named after, as in `fix/123-late-fees`.
-    async fn route_push(
-        &self,
-        client: &Client,
-    ) -> Result<Result<(GitHub, Trigger), String>, Error> {
+    async fn route_push(&self, client: &Client) -> Result<Route, Error> {
         let payload = &self.payload;
         let branch = payload["ref"].as_str().and_then(|name| name.strip_prefix("refs/heads/"));
         let base = text(&payload["repository"]["default_branch"]);
         let Some(branch) = branch.filter(|branch| payload["deleted"] != true && *branch != base)
         else {
-            return Ok(Err("the push is not to a branch that is under way".into()));
+            return Ok(Route::Skip("the push is not to a branch that is under way".into()));
         };
         let trigger = Trigger::Push(commit(&payload["after"]).ok());
         let owner = client.repository.split('/').next().unwrap_or_default();
@@ -116,7 +123,7 @@ impl Event {
             .list(&format!("pulls?state=open&head={}", encode(&format!("{owner}:{branch}"))), None)
             .await?;
         if let Some(number) = pulls.first().and_then(|pull| pull["number"].as_u64()) {
-            return Ok(Ok((GitHub::pull_request(client, number), trigger)));
+            return Ok(Route::Handle(GitHub::pull_request(client, number), trigger));
         }
         let name = branch.rsplit('/').next().unwrap_or(branch);
         if let Some(number) = name.split(['-', '_']).next().and_then(|it| it.parse::<u64>().ok()) {
@@ -124,9 +131,11 @@ impl Event {
             if issue
                 .is_some_and(|issue| issue["state"] == "open" && issue["pull_request"].is_null())
             {
-                return Ok(Ok((GitHub::issue(client, number, branch, &base), trigger)));
+                return Ok(Route::Handle(GitHub::issue(client, number, branch, &base), trigger));
             }
         }
-        Ok(Err("the branch has no open pull request, and is not named after an open issue".into()))
+        Ok(Route::Skip(
+            "the branch has no open pull request, and is not named after an open issue".into(),
+        ))
     }
 }

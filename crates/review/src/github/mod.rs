@@ -2,11 +2,11 @@
 //!
 //! ```no_run
 //! use jig_review::Reviewer;
-//! use jig_review::github::{Client, Event};
+//! use jig_review::github::{Client, Event, Route};
 //!
 //! # async fn run() -> Result<(), jig_review::Error> {
 //! let client = Client::from_env()?;
-//! if let Ok((forge, trigger)) = Event::from_env()?.route(&client).await? {
+//! if let Route::Handle(forge, trigger) = Event::from_env()?.route(&client).await? {
 //!     Reviewer::new().handle(&forge, &trigger).await?;
 //! }
 //! # Ok(())
@@ -31,7 +31,7 @@ use serde_json::{Value, json};
 use tokio::sync::OnceCell;
 
 pub use self::client::Client;
-pub use self::event::Event;
+pub use self::event::{Event, Route};
 use crate::error::unless;
 use crate::git::Git;
 use crate::{
@@ -70,8 +70,8 @@ impl GitHub {
     /// Reads files from a clone where it has them, which saves a request each. Any commit of the
     /// project will do, and a folder that is no clone is passed over.
     #[must_use]
-    pub fn with_clone(self, folder: &Path) -> Self {
-        Self { clone: Git::open(folder).ok(), ..self }
+    pub fn workspace(self, folder: impl AsRef<Path>) -> Self {
+        Self { clone: Git::open(folder.as_ref()).ok(), ..self }
     }
 
     fn branch(&self, name: &str, url: Option<&str>) -> Branch {

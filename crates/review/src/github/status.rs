@@ -14,7 +14,7 @@ impl GitHub {
     pub(super) async fn label(&self, projection: &Projection) -> Result<(), Error> {
         let path = format!("issues/{}/labels", self.number);
         let present = self.client.list(&path, None).await?;
-        for label in Projection::LABELS {
+        for &label in Projection::LABELS {
             match (present.iter().any(|it| it["name"] == label), label == projection.label) {
                 (false, true) => {
                     self.client.send(Method::POST, &path, Some(json!({"labels": [label]}))).await?;

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use jig_llm::{Model, OnDelta, Reply, Request, Scripted};
-use jig_review::github::{Client, Event};
+use jig_review::github::{Client, Event, Route};
 use jig_review::{Error, Finding, Local, Outcome, Reviewer, State, Status};
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -112,7 +112,8 @@ impl Pull {
     pub(crate) fn new(base: &[(&str, &str)], change: &[(&str, &str)]) -> Self {
         let fake = Fake::start(base);
         fake.world().push(change);
-        let client = Client::new(&fake.api(), REPOSITORY, TOKEN).unwrap().pause(Duration::ZERO);
+        let client =
+            Client::new(&fake.api(), REPOSITORY, TOKEN).unwrap().retry_delay(Duration::ZERO);
         Self { fake, client }
     }
 
@@ -129,9 +130,9 @@ impl Pull {
         reviewer: &Reviewer,
         event: &(&str, Value),
     ) -> Result<Outcome, Error> {
-        match Event::new(event.0, event.1.to_string().as_bytes())?.route(&self.client).await? {
-            Ok((forge, trigger)) => reviewer.handle(&forge, &trigger).await,
-            Err(why) => Ok(Outcome::new(Status::Skipped, why)),
+        match Event::parse(event.0, event.1.to_string())?.route(&self.client).await? {
+            Route::Handle(forge, trigger) => reviewer.handle(&forge, &trigger).await,
+            Route::Skip(why) => Ok(Outcome::new(Status::Skipped, why)),
         }
     }
 

@@ -1,7 +1,6 @@
 #![cfg(unix)]
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use async_trait::async_trait;
 use jig_orchestrate::{Conclusion, Job, Strategy};
@@ -54,7 +53,7 @@ impl Project {
     }
 
     fn reviewer(check: &str, work: impl Fn(&std::path::Path) + Send + Sync + 'static) -> Reviewer {
-        let fixer = Fixer::new(Arc::new(Work(Box::new(work))), Arc::new(Unconfined)).check(check);
+        let fixer = Fixer::new(Work(Box::new(work)), Unconfined).check(check);
         with(&Matcher::default()).fixer(fixer)
     }
 

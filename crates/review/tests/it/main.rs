@@ -12,3 +12,4 @@ mod identity;
 mod lifecycle;
 mod publication;
 mod schemas;
+mod stored;

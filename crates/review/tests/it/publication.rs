@@ -271,8 +271,7 @@ async fn a_clone_saves_the_downloads() {
         world.history.push(head.clone());
         world.head = head;
     }
-    let forge =
-        jig_review::github::GitHub::pull_request(&pull.client, 7).with_clone(clone.0.path());
+    let forge = jig_review::github::GitHub::pull_request(&pull.client, 7).workspace(clone.0.path());
     assert_eq!(with(&Matcher::default()).review(&forge).await.unwrap().findings.len(), 2);
     assert!(
         !pull

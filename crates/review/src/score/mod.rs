@@ -8,14 +8,18 @@
 //! assert_eq!((score.precision(), score.recall()), (Some(0.5), Some(1.0)));
 //! ```
 
+mod cases;
+
 use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::cases::{Case, load};
 use crate::{Category, Finding};
 
 /// The place of a fault: one that is known to be there, or one that a review reported.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Label {
     /// The file.
