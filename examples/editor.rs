@@ -1,5 +1,5 @@
 //! What an editor does with a model's reply: highlight its hunks while it streams, keep up with the
-//! user's typing, report a conflict, accept what is left, tell a language server, and undo.
+//! user's typing, report a conflict, put what is left as LSP edits, accept it, and undo.
 //!
 //! Run it with `cargo run --example editor`.
 #![expect(clippy::print_stdout, reason = "the output is the demonstration")]
@@ -59,7 +59,7 @@ impl Editor {
 
     fn type_before(&mut self, place: &str, text: &str) -> Result<ChangeSet, Box<dyn Error>> {
         self.cursor = self.document.text().find(place).ok_or("no such place")?;
-        let typed = ChangeSet::new(&self.rope, vec![Change::new(self.cursor..self.cursor, text)])?;
+        let typed = ChangeSet::new(&self.rope, [Change::new(self.cursor..self.cursor, text)])?;
         self.apply(&typed)?;
         Ok(typed)
     }
@@ -100,13 +100,16 @@ fn main() -> Result<(), Box<dyn Error>> {
     let statuses: Vec<_> = proposal.suggestions().iter().map(|it| it.status).collect();
     assert_eq!(statuses, [Status::Open, Status::Rejected]);
 
+    let preview = proposal.changes_for([0], &editor.rope)?;
+    for encoding in [PositionEncoding::Utf8, PositionEncoding::Utf16, PositionEncoding::Utf32] {
+        let edits = preview.to_lsp(&editor.rope, encoding)?;
+        println!("{encoding:?}: {}", serde_json::to_string(&edits)?);
+    }
+
     let (before, cursor_before) = (editor.rope.clone(), editor.cursor);
     let accepted = proposal.accept(0, &mut editor.rope)?;
     accepted.apply(&mut editor.document)?;
     editor.cursor = accepted.map(editor.cursor, Bias::After);
-    for encoding in [PositionEncoding::Utf8, PositionEncoding::Utf16, PositionEncoding::Utf32] {
-        println!("{encoding:?}: {}", serde_json::to_string(&accepted.to_lsp(&before, encoding)?)?);
-    }
     println!("\n{}", editor.rope);
     assert!(editor.document.text().contains("    label = \"💶 fee\"; rate = 0.03\n"));
     assert!(editor.document.text()[editor.cursor..].starts_with("-amount"));

@@ -3,31 +3,29 @@
 
 use jig_edit::Edit;
 use jig_edit::gate::{Gate, Gates, Objection, Subject};
-use jig_syntax::{Language, Position, ReferenceKind, Role, Tree};
+use jig_edit::syntax::{Language, Position, ReferenceKind, Role};
 
 /// Bazel's language is near enough to Python to borrow its grammar.
 static STARLARK: Language = Language::new("starlark", tree_sitter_python::LANGUAGE)
-    .with_files(&["*.bzl", "BUILD"])
-    .with_roles(&[(Role::Name, "identifier")])
-    .with_positions(&[(Position::Call, "call.function")]);
+    .files(&["*.bzl", "BUILD"])
+    .roles(&[(Role::Name, "identifier")])
+    .positions(&[(Position::Call, "call.function")]);
 
 /// Objects to a new call of a function, in any language. Comments and strings are not calls.
 struct Banned(&'static str);
 
 impl Gate for Banned {
     fn check(&self, subject: &Subject<'_>) -> Result<(), Objection> {
-        let calls = |tree: Option<&Tree<'_>>| {
-            let references = tree.map(Tree::references).unwrap_or_default();
-            references
-                .iter()
-                .filter(|it| it.kind == ReferenceKind::Call && it.name == self.0)
-                .count()
-        };
-        // Only what this edit adds is its fault, so a file with such a call can still be edited.
-        if calls(subject.new_tree()) > calls(subject.old_tree()) {
-            return Err(Objection::new(format!("do not call `{}`; list the files", self.0)));
+        let Some(tree) = subject.new_tree() else { return Ok(()) };
+        // Only the lines that this edit adds, so a file with such a call can still be edited.
+        let added = tree.references_in(&subject.added_ranges());
+        match added.iter().find(|it| it.kind == ReferenceKind::Call && it.name == self.0) {
+            Some(call) => {
+                let message = format!("do not call `{}`; list the files", self.0);
+                Err(Objection::new(message).with_line(call.line))
+            }
+            None => Ok(()),
         }
-        Ok(())
     }
 }
 

@@ -72,7 +72,7 @@ fn measure(path: &str, text: &str, old: &str, gates: &Gates) -> [f64; 4] {
     let (reply, expected) = (sample::search_replace(path, old, &new), text.replace(old, &new));
     let broken = old.replace("item.price", "(item.price");
 
-    let mut document = Document::new(path, text).with_gates(gates.clone());
+    let mut document = Document::new(path, text).gates(gates.clone());
     assert!(
         document.plan(&Reply::parse(&sample::search_replace(path, old, &broken)).unwrap()).is_err()
     );

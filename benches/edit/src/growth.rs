@@ -6,7 +6,7 @@ use std::{env, fs};
 use jig_edit::editor::lsp::PositionEncoding;
 use jig_edit::editor::{ChangeSet, Proposal};
 use jig_edit::gate::Gates;
-use jig_edit::{Edit, Error};
+use jig_edit::{Edit, Reason};
 
 use crate::sample::{self, UNIT_LINES, search_replace};
 use crate::{apply, header, new_text, race};
@@ -51,7 +51,7 @@ const CASES: &[(&str, Case)] = &[
     }),
     ("Identical lines, ambiguous", |lines| {
         let reply = search_replace("big.py", "x = 1\nx = 1\n", "x = 2\n");
-        refusal(reply, "x = 1\n".repeat(lines), |error| matches!(error, Error::Ambiguous { .. }))
+        refusal(reply, "x = 1\n".repeat(lines), |error| matches!(error, Reason::Ambiguous { .. }))
     }),
     ("One long line", |lines| {
         let reply = r#"{"path": "big.py", "old": "(700, 'entry')", "new": "(700, 'exit')"}"#;
@@ -121,15 +121,15 @@ fn success(reply: String, text: String, expected: String, gates: Gates) -> Box<d
     })
 }
 
-fn refusal(reply: String, text: String, is_right: fn(&Error) -> bool) -> Box<dyn Fn()> {
+fn refusal(reply: String, text: String, is_right: fn(&Reason) -> bool) -> Box<dyn Fn()> {
     Box::new(move || {
         let error = apply(&reply, "big.py", &text, &Gates::none()).map(drop).unwrap_err();
         assert!(is_right(error.reason()), "{error}");
     })
 }
 
-fn is_miss(error: &Error) -> bool {
-    matches!(error, Error::NotFound { .. })
+fn is_miss(error: &Reason) -> bool {
+    matches!(error, Reason::NotFound { .. })
 }
 
 fn one_hunk(lines: usize, gates: Gates) -> Box<dyn Fn()> {

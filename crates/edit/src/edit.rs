@@ -21,7 +21,7 @@ const CONTEXT_LINES: usize = 2;
 /// ```
 /// use jig_edit::{Change, Edit};
 ///
-/// let edit = Edit::new("retries = 1\n", vec![Change::new(10..11, "3")])?;
+/// let edit = Edit::new("retries = 1\n", [Change::new(10..11, "3")])?;
 /// assert_eq!(edit.new_text(), "retries = 3\n");
 /// assert!(edit.diff("wait.py").ends_with("@@ -1 +1 @@\n-retries = 1\n+retries = 3\n"));
 /// # Ok::<(), jig_edit::InvalidChange>(())
@@ -38,8 +38,11 @@ impl Edit {
     ///
     /// # Errors
     /// If the changes are out of order or overlap, or one is not on character boundaries of `old`.
-    pub fn new(old: impl Into<String>, mut changes: Vec<Change>) -> Result<Self, InvalidChange> {
-        let old = old.into();
+    pub fn new(
+        old: impl Into<String>,
+        changes: impl IntoIterator<Item = Change>,
+    ) -> Result<Self, InvalidChange> {
+        let (old, mut changes) = (old.into(), Vec::from_iter(changes));
         validate(&changes, |offset| old.is_char_boundary(offset))?;
         changes.retain(|change| old[change.range.clone()] != change.text);
         Ok(Self { new: splice(&old, &changes), old, changes })

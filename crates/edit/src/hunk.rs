@@ -107,7 +107,7 @@ impl Hunk {
     /// ```
     ///
     /// # Errors
-    /// [`Error::Malformed`] if a line is not in its form.
+    /// [`Reason::Malformed`](crate::Reason::Malformed) if a line is not in its form.
     pub fn numbered(old: &[impl AsRef<str>], new: &[impl AsRef<str>]) -> Result<Self, Error> {
         let malformed =
             |line: &str, form| Error::malformed(format!("{line:?} is not of the form {form}"));

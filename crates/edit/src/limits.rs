@@ -1,6 +1,7 @@
-//! How much is accepted. Anything more is refused at once, with [`Error::TooLarge`].
+//! How much is accepted. Anything more is refused at once, with [`Reason::TooLarge`].
+//! A later release may raise a limit.
 
-use crate::Error;
+use crate::Reason;
 
 /// The bytes in one reply: 16 MiB.
 pub const REPLY_BYTES: usize = 16 << 20;
@@ -9,6 +10,6 @@ pub const TEXT_BYTES: usize = 16 << 20;
 /// The operations in one reply, and so the hunks for one text.
 pub const OPERATIONS: usize = 10_000;
 
-pub(crate) fn check(amount: usize, limit: usize, what: &'static str) -> Result<(), Error> {
-    if amount > limit { Err(Error::TooLarge { what, limit }) } else { Ok(()) }
+pub(crate) fn check(amount: usize, limit: usize, what: &'static str) -> Result<(), Reason> {
+    if amount > limit { Err(Reason::TooLarge { what, limit }) } else { Ok(()) }
 }

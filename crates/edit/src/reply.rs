@@ -1,7 +1,7 @@
 //! A model's reply, as operations.
 
 use crate::dialect::{Dialects, Scanner};
-use crate::{Error, Operation, limits};
+use crate::{Error, Operation, Reason, limits};
 
 /// The operations in a reply, in the order in which it gives them.
 ///
@@ -35,12 +35,12 @@ impl Reply {
         limits::check(text.len(), limits::REPLY_BYTES, "bytes in the reply")?;
         let mut scanner = Scanner::default();
         if scanner.scan(text, dialects, true)?.is_some() {
-            return Err(Error::CutShort);
+            return Err(Reason::CutShort.into());
         } else if !scanner.operations.is_empty() {
             return Ok(Self { operations: scanner.operations });
         }
         // A client may hand over the reply still encoded as a JSON string.
-        let inner = serde_json::from_str::<String>(text).map_err(|_| Error::NoEdit)?;
+        let inner = serde_json::from_str::<String>(text).map_err(|_| Reason::NoEdit)?;
         Self::parse_with(&inner, dialects)
     }
 

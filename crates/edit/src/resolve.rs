@@ -8,7 +8,7 @@ use crate::outline::Outline;
 use crate::source::Source;
 use crate::text::is_cr_only;
 use crate::write::join;
-use crate::{Edit, Error, Hunk, Recovery, limits};
+use crate::{Edit, Error, Hunk, Reason, Recovery, limits};
 
 /// Each hunk that builds on an earlier one costs a pass over the text.
 const MAX_PASSES: usize = 64;
@@ -61,7 +61,7 @@ impl<'a> Resolver<'a> {
     /// Supplies a parse of the text, which would otherwise be made when a hunk first needs one.
     #[cfg(feature = "syntax")]
     #[must_use]
-    pub fn with_parse(mut self, parse: jig_syntax::Parse) -> Self {
+    pub(crate) fn with_parse(mut self, parse: jig_syntax::Parse) -> Self {
         self.outline.set_parse(parse);
         self
     }
@@ -104,7 +104,7 @@ impl<'a> Resolver<'a> {
             resolved.recovered.push(Recovery::Sequence);
         }
         if resolved.edit.old_text() == resolved.edit.new_text() {
-            return Err(Error::NoChange);
+            return Err(Reason::NoChange.into());
         }
         resolved.recovered.sort_unstable();
         resolved.recovered.dedup();
@@ -112,7 +112,7 @@ impl<'a> Resolver<'a> {
     }
 
     /// Places hunks from index `from` on, until one may depend on those before it.
-    fn pass(&self, hunks: &[Hunk], from: usize) -> Result<Pass, Error> {
+    fn pass(&self, hunks: &[Hunk], from: usize) -> Result<Pass, Reason> {
         let (mut splices, mut recovered) = (Vec::new(), Vec::new());
         let mut done = from;
         // Later passes often place only a few hunks.
@@ -136,12 +136,12 @@ impl<'a> Resolver<'a> {
         Ok(Pass { resolved: Resolved { edit, recovered }, done })
     }
 
-    fn source(&self) -> Result<&Source<'a>, Error> {
+    fn source(&self) -> Result<&Source<'a>, Reason> {
         let limit = limits::TEXT_BYTES;
-        self.source.as_ref().ok_or(Error::TooLarge { what: "bytes in the file", limit })
+        self.source.as_ref().ok_or(Reason::TooLarge { what: "bytes in the file", limit })
     }
 
-    fn search<'s>(&'s self, hunk: &'s Hunk, number: usize) -> Result<Search<'s, 'a>, Error> {
+    fn search<'s>(&'s self, hunk: &'s Hunk, number: usize) -> Result<Search<'s, 'a>, Reason> {
         let (source, outline) = (self.source()?, &self.outline);
         Ok(Search { source, outline, hunk, number, is_alone: false, is_renesting: false })
     }
@@ -153,11 +153,13 @@ struct Pass {
     done: usize,
 }
 
-fn may_depend_on_others(hunk: &Hunk, error: &Error) -> bool {
+fn may_depend_on_others(hunk: &Hunk, error: &Reason) -> bool {
     match error {
-        Error::NotFound { .. } | Error::NoDefinition { .. } | Error::AlreadyApplied { .. } => true,
+        Reason::NotFound { .. } | Reason::NoDefinition { .. } | Reason::AlreadyApplied { .. } => {
+            true
+        }
         // A diff's hunks all speak of the old text, while replacements are often meant in turn.
-        Error::Ambiguous { .. } => hunk.diff().is_none() && hunk.near.is_none(),
+        Reason::Ambiguous { .. } => hunk.diff().is_none() && hunk.near.is_none(),
         _ => false,
     }
 }

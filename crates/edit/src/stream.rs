@@ -41,9 +41,10 @@ impl Stream {
         Self::default()
     }
 
-    /// For the given dialects.
-    pub fn with_dialects(dialects: Dialects) -> Self {
-        Self { dialects, ..Self::default() }
+    /// Replaces the dialects. Call it before the first [`push`](Self::push).
+    #[must_use]
+    pub fn dialects(self, dialects: Dialects) -> Self {
+        Self { dialects, ..self }
     }
 
     /// Adds the next piece, which may end anywhere.

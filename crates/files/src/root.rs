@@ -5,9 +5,10 @@ use std::{
 };
 
 use crate::{
-    Error, FolderKind, Interrupted, Text, Transaction,
+    Error, Interrupted, Text, Transaction,
     entry::{read_file, require_file},
     error::shown,
+    folder::FolderKind,
     transaction::{recover, require_unreserved},
     write_atomic,
 };
@@ -105,7 +106,8 @@ impl Root {
     /// since: then it is completed. A file that has been changed is never overwritten.
     ///
     /// # Errors
-    /// [`Error::UnknownJournal`], or what the operating system objected to. It can be tried again.
+    /// [`Error::UnknownJournal`], [`Error::NewerJournal`], or what the operating system objected
+    /// to. It can be tried again.
     pub fn recover(&self) -> Result<Option<Interrupted>, Error> {
         recover(self, false)
     }
@@ -126,7 +128,7 @@ impl Root {
 
     /// The project's regular files, hidden ones included, as sorted relative paths.
     ///
-    /// Leaves out `.git`, symlinks, caches and dependencies (see [`FolderKind`]), names that are
+    /// Leaves out `.git`, symlinks, folders such as `__pycache__` and `node_modules`, names that are
     /// not Unicode, and what `.gitignore` and `.ignore` files inside the root exclude. Ignore files
     /// elsewhere have no say, so the list depends on the folder's content alone.
     pub fn files(&self) -> Vec<String> {

@@ -27,6 +27,7 @@ pub enum TextError {
     #[error(
         "the file is in {encoding}, which cannot hold {character:?}; use ASCII or an escape sequence instead"
     )]
+    #[non_exhaustive]
     Unencodable {
         /// The first such character.
         character: char,
@@ -43,8 +44,8 @@ impl Text {
     pub const MAX_BYTES: usize = 16 << 20;
 
     /// Text to be stored as UTF-8 without a byte order mark.
-    pub fn new(content: String) -> Self {
-        Self { content, encoding: Encoding::Utf8 { bom: false } }
+    pub fn new(content: impl Into<String>) -> Self {
+        Self { content: content.into(), encoding: Encoding::Utf8 { bom: false } }
     }
 
     /// Reads UTF-8, UTF-16 with a byte order mark, or else the legacy encoding that the file
@@ -79,7 +80,9 @@ impl Text {
 
     /// Other content in the same encoding. ASCII is in any, so there a declaration in the new
     /// content decides.
-    pub fn with_content(&self, content: String) -> Self {
+    #[must_use]
+    pub fn with_content(&self, content: impl Into<String>) -> Self {
+        let content = content.into();
         if self.has_bom() || !self.content.is_ascii() {
             return Self { content, encoding: self.encoding };
         }

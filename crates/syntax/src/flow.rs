@@ -24,7 +24,7 @@ pub struct Unreachable {
 impl Tree<'_> {
     /// Each statement that directly follows a jump, where either of the two overlaps `ranges`,
     /// which ascend.
-    pub fn unreachable_in(&self, ranges: &[Range<usize>]) -> Vec<Unreachable> {
+    pub(crate) fn unreachable_in(&self, ranges: &[Range<usize>]) -> Vec<Unreachable> {
         let (root, mut found) = (self.root(), Vec::new());
         // For each depth: the parent, and the last statement seen in it.
         let mut last: Vec<Option<(usize, Node<'_>)>> = Vec::new();

@@ -15,11 +15,11 @@ use crate::{DefinitionKind, LanguageFn, Parse, Position, Role, Tree};
 /// use jig_syntax::{DefinitionKind, Language, Position, Role};
 ///
 /// static STARLARK: Language = Language::new("starlark", tree_sitter_python::LANGUAGE)
-///     .with_files(&["*.bzl", "BUILD"])
+///     .files(&["*.bzl", "BUILD"])
 ///     .with_line_comment("#")
-///     .with_roles(&[(Role::Name, "identifier"), (Role::Function, "function_definition")])
-///     .with_definitions(&[(DefinitionKind::Function, "function_definition")])
-///     .with_positions(&[
+///     .roles(&[(Role::Name, "identifier"), (Role::Function, "function_definition")])
+///     .definitions(&[(DefinitionKind::Function, "function_definition")])
+///     .positions(&[
 ///         (Position::Call, "call.function"),
 ///         (Position::Binding, "function_definition.name parameters"),
 ///     ]);
@@ -100,14 +100,14 @@ impl Language {
 
     /// Its files: names such as `Makefile` or `*.mk`, with at most one `*`, in any case.
     #[must_use]
-    pub const fn with_files(mut self, patterns: &'static [&'static str]) -> Self {
+    pub const fn files(mut self, patterns: &'static [&'static str]) -> Self {
         self.files = patterns;
         self
     }
 
     /// The programs that a `#!` line names for it, without a version.
     #[must_use]
-    pub const fn with_interpreters(mut self, programs: &'static [&'static str]) -> Self {
+    pub const fn interpreters(mut self, programs: &'static [&'static str]) -> Self {
         self.interpreters = programs;
         self
     }
@@ -121,7 +121,7 @@ impl Language {
 
     /// How those comments start that belong to the definition directly below them.
     #[must_use]
-    pub const fn with_doc_comments(mut self, markers: &'static [&'static str]) -> Self {
+    pub const fn doc_comments(mut self, markers: &'static [&'static str]) -> Self {
         self.doc_comments = markers;
         self
     }
@@ -135,7 +135,7 @@ impl Language {
 
     /// The node kinds that have each role.
     #[must_use]
-    pub const fn with_roles(mut self, roles: &'static [(Role, &'static str)]) -> Self {
+    pub const fn roles(mut self, roles: &'static [(Role, &'static str)]) -> Self {
         self.roles = roles;
         self
     }
@@ -146,17 +146,14 @@ impl Language {
     /// `kind.field` from that field. With `+field` after either, only a node that has that field
     /// is a definition.
     #[must_use]
-    pub const fn with_definitions(
-        mut self,
-        rules: &'static [(DefinitionKind, &'static str)],
-    ) -> Self {
+    pub const fn definitions(mut self, rules: &'static [(DefinitionKind, &'static str)]) -> Self {
         self.definitions = rules;
         self
     }
 
     /// The node kinds that are part of the one definition inside them, such as an `export`.
     #[must_use]
-    pub const fn with_wrappers(mut self, kinds: &'static str) -> Self {
+    pub const fn wrappers(mut self, kinds: &'static str) -> Self {
         self.wrappers = kinds;
         self
     }
@@ -164,12 +161,12 @@ impl Language {
     /// What names mean in each place. `kind.field` is one field of a node, and `kind` is all its
     /// other children. An identifier's own kind may be listed as a `Member`.
     #[must_use]
-    pub const fn with_positions(mut self, rules: &'static [(Position, &'static str)]) -> Self {
+    pub const fn positions(mut self, rules: &'static [(Position, &'static str)]) -> Self {
         self.positions = rules;
         self
     }
 
-    pub(crate) const fn with_quirks(mut self, quirks: &'static Quirks) -> Self {
+    pub(crate) const fn quirks(mut self, quirks: &'static Quirks) -> Self {
         self.quirks = quirks;
         self
     }

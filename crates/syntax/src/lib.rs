@@ -1,19 +1,6 @@
-//! Programming languages as data: parse text, list its syntax errors, definitions and references,
-//! and walk it by [`Role`] without knowing the grammar. Knows nothing of files or models.
+#![doc = include_str!("../README.md")]
 //!
-//! ```
-//! use jig_syntax::{Language, ReferenceKind};
-//!
-//! let python = Language::for_path("fees.py").ok_or("unknown language")?;
-//! let tree = python.parse("class Fee:\n    def rate(self):\n        return base()\n").ok_or("too large")?;
-//! assert!(tree.errors().is_empty());
-//! assert_eq!(tree.definitions()[1].qualified_name(), "Fee.rate");
-//! assert_eq!(tree.references()[0].kind, ReferenceKind::Call);
-//! # Ok::<(), &str>(())
-//! ```
-//!
-//! A [`Language`] gives a [`Tree`], or a [`Parse`] to keep while the text changes. Each built-in
-//! language is a Cargo feature, and [`Language::new`] describes another.
+//! Start at [`Language::detect`]. [`Language::new`] describes a language of your own.
 
 // The checks that only one language needs go unused when its feature is off.
 #![cfg_attr(not(feature = "default"), allow(dead_code, unused, reason = "depends on features"))]
@@ -23,6 +10,8 @@ mod depth;
 mod errors;
 mod flow;
 mod hazards;
+#[doc(hidden)]
+pub mod internal;
 mod kinds;
 mod language;
 mod languages;
@@ -40,7 +29,6 @@ mod walk;
 
 pub use definitions::{Definition, DefinitionKind};
 pub use errors::{SyntaxError, SyntaxErrorKind};
-pub use flow::Unreachable;
 pub use language::Language;
 pub use parse::Parse;
 pub use paths::is_test_path;

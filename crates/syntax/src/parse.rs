@@ -16,7 +16,7 @@ const TIME_PER_BYTE: Duration = Duration::from_micros(4);
 /// ```
 /// use jig_syntax::{Language, Parse};
 ///
-/// let python = Language::named("python").ok_or("not built in")?;
+/// let Some(python) = Language::named("python") else { return Ok(()) };
 /// let (old, new) = ("def rate(): return 2\n", "def fee(): return 2\n");
 /// let parse = Parse::new(python, old).ok_or("too large")?;
 /// let parse = parse.reparse(old, new, [(4..8, "fee".len())]).ok_or("too large")?;

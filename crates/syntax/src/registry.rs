@@ -13,12 +13,14 @@ static REGISTERED: RwLock<Vec<&'static Language>> = RwLock::new(Vec::new());
 pub enum InvalidLanguage {
     /// The grammar is too old or too new.
     #[error("the grammar has ABI version {abi}, which this tree-sitter cannot load")]
+    #[non_exhaustive]
     Version {
         /// The grammar's ABI version.
         abi: usize,
     },
     /// A table names something that the grammar lacks.
     #[error("the grammar has no node kind or field called {}", names.join(", "))]
+    #[non_exhaustive]
     Unknown {
         /// Each such name.
         names: Vec<&'static str>,

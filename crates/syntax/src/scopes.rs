@@ -67,7 +67,7 @@ impl<'text> Tree<'text> {
 
     /// The unqualified uses of `names`, each within its range, that nothing in this text binds.
     /// Another file may.
-    pub fn unbound_uses(&self, names: &[(&str, Range<usize>)]) -> Vec<Reference<'text>> {
+    pub(crate) fn unbound_uses(&self, names: &[(&str, Range<usize>)]) -> Vec<Reference<'text>> {
         let wanted: BTreeSet<&str> = names.iter().map(|(name, _)| *name).collect();
         self.unexplained(&self.places_of(names), |reference, _| wanted.contains(reference.name))
     }

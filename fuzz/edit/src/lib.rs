@@ -8,7 +8,7 @@
 
 use jig_edit::dialect::{Dialect, Dialects};
 use jig_edit::gate::Gates;
-use jig_edit::{Error, Files, Reply, Resolver, Stream, plan};
+use jig_edit::{Error, Files, Reason, Reply, Resolver, Stream, plan};
 
 const USUAL_TEXT: &str =
     "def f(a):\n    # Add one to it and give it back.\n    b = a + 1\n\n    return b\n";
@@ -27,7 +27,7 @@ pub fn check(dialect: impl Dialect + 'static, input: &str) {
     let dialects = Dialects::none().with(dialect);
     let parsed = Reply::parse_with(reply, &dialects);
 
-    let mut stream = Stream::with_dialects(dialects);
+    let mut stream = Stream::new().dialects(dialects);
     let (first, second) = reply.split_at(reply.floor_char_boundary(reply.len() * 2 / 3));
     stream.push(first);
     if let Some(hunk) = stream.pending().and_then(|operation| operation.action.hunk())
@@ -49,7 +49,7 @@ pub fn check(dialect: impl Dialect + 'static, input: &str) {
         Err(error) => {
             assert!(error.to_string().starts_with("nothing changed: "));
             // That refusal is the last guard against a fault in the engine itself.
-            if let (Some(_), Error::Malformed { problem }) = (error.path(), error.reason()) {
+            if let (Some(_), Reason::Malformed { problem, .. }) = (error.path(), error.reason()) {
                 assert!(!problem.starts_with("the hunks cannot be combined"));
             }
         }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use super::{Found, Placed, Search};
-use crate::Error;
+use crate::Reason;
 use crate::row::{Row, Tag};
 use crate::text::{alike, is_blank, key, splits_token};
 
@@ -14,7 +14,7 @@ const TELLING_LETTERS: usize = 8;
 const MAX_SHIFT: usize = 64;
 
 impl Search<'_, '_> {
-    pub(super) fn refuse_if_applied(self, places: &[Found]) -> Result<(), Error> {
+    pub(super) fn refuse_if_applied(self, places: &[Found]) -> Result<(), Reason> {
         let mut applied = places.iter().map(|place| match place {
             Found::Fragment(bytes) => self.new_text_around(bytes),
             Found::Lines(placed) => self.new_lines_around(placed),
@@ -26,7 +26,7 @@ impl Search<'_, '_> {
     }
 
     /// For a hunk whose old text is not in the file.
-    pub(super) fn refuse_if_only_new_is_there(self, rows: &[Row]) -> Result<(), Error> {
+    pub(super) fn refuse_if_only_new_is_there(self, rows: &[Row]) -> Result<(), Reason> {
         let new = new_side(rows);
         let letters = new.iter().flat_map(|line| line.chars()).filter(|c| c.is_alphanumeric());
         let removes = rows.iter().any(|row| row.tag == Tag::Remove);
@@ -107,8 +107,8 @@ impl Search<'_, '_> {
         Some(first..end)
     }
 
-    pub(super) fn applied(self, lines: Range<usize>) -> Error {
-        Error::AlreadyApplied { hunk: self.number, view: self.source.quote(lines) }
+    pub(super) fn applied(self, lines: Range<usize>) -> Reason {
+        Reason::AlreadyApplied { hunk: self.number, view: self.source.quote(lines) }
     }
 }
 

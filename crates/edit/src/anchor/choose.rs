@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Search;
-use crate::Error;
+use crate::Reason;
 use crate::hunk::Places;
 use crate::source::Source;
 use crate::text::{alike, closes, indent_of, splits_token};
@@ -27,7 +27,7 @@ pub(super) struct Candidate {
 
 impl Search<'_, '_> {
     /// The ids of the places that are meant, out of at least one, in text order.
-    pub(super) fn choose(self, mut all: Vec<Candidate>) -> Result<Vec<usize>, Error> {
+    pub(super) fn choose(self, mut all: Vec<Candidate>) -> Result<Vec<usize>, Reason> {
         if self.hunk.places != Places::One {
             prefer(&mut all, |place| place.is_close);
             all.dedup_by(|later, earlier| later.lines.start < earlier.lines.end);
@@ -53,7 +53,7 @@ impl Search<'_, '_> {
         }
     }
 
-    pub(super) fn check_count(self, ids: Vec<usize>) -> Result<Vec<usize>, Error> {
+    pub(super) fn check_count(self, ids: Vec<usize>) -> Result<Vec<usize>, Reason> {
         match self.hunk.places {
             Places::Exactly(expected) if expected != ids.len() => Err(self.misplaced(format!(
                 "expects {expected} occurrences of its old text, but there are {}",
@@ -78,7 +78,7 @@ impl Search<'_, '_> {
         (is_known && next > 0 && next >= least.saturating_mul(DECISIVE)).then_some(best.id)
     }
 
-    fn keep_in_scope(self, all: &mut Vec<Candidate>) -> Result<(), Error> {
+    fn keep_in_scope(self, all: &mut Vec<Candidate>) -> Result<(), Reason> {
         let blocks = self.scope_blocks();
         let Some(first) = blocks.first() else { return Ok(()) };
         let is_inside = |place: &Candidate| {
@@ -122,7 +122,7 @@ impl Search<'_, '_> {
         blocks
     }
 
-    pub(super) fn ambiguous(self, all: &[Candidate]) -> Error {
+    pub(super) fn ambiguous(self, all: &[Candidate]) -> Reason {
         let mut starts: Vec<usize> = all.iter().map(|place| place.lines.start).collect();
         let lines = starts.iter().map(|start| start + 1).collect();
         starts.dedup();
@@ -138,7 +138,7 @@ impl Search<'_, '_> {
         } else {
             self.source.quote(starts)
         };
-        Error::Ambiguous { hunk: self.number, lines, view }
+        Reason::Ambiguous { hunk: self.number, lines, view }
     }
 }
 

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap};
 
 use super::Search;
-use crate::Error;
+use crate::Reason;
 use crate::row::Row;
 use crate::text::{alike, key};
 use crate::view::clipped;
@@ -24,7 +24,7 @@ const CLEAR_SIMILARITY: u32 = 850;
 const LEAD_IN: usize = 10;
 
 impl Search<'_, '_> {
-    pub(crate) fn not_found(self) -> Error {
+    pub(crate) fn not_found(self) -> Reason {
         let rows = self.rows();
         let quoted: Vec<&str> =
             rows.iter().filter(|row| Row::is_anchor(row)).map(|row| row.text.as_str()).collect();
@@ -36,14 +36,14 @@ impl Search<'_, '_> {
             filled.binary_search(&source.line_at(offset)).ok()
         });
         let Some(start) = start else {
-            return Error::NotFound { hunk: self.number, closest: None, misquoted: None };
+            return Reason::NotFound { hunk: self.number, closest: None, misquoted: None };
         };
         let pairs = quoted.iter().zip(&filled[start..]);
         let agreeing = pairs.take_while(|(text, line)| alike(text, source.line(**line))).count();
         // A line either side shows what the anchor may have skipped.
         let first = filled[(start + agreeing.saturating_sub(LEAD_IN)).saturating_sub(1)];
         let last = filled[(start + quoted.len()).min(filled.len() - 1)];
-        Error::NotFound {
+        Reason::NotFound {
             hunk: self.number,
             closest: Some(source.quote(first..=last)),
             misquoted: quoted.get(agreeing).map(|line| clipped(line.trim())),

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use super::choose::{Candidate, prefer};
 use super::{Search, Written};
-use crate::Error;
+use crate::Reason;
 use crate::family::Family;
 use crate::hunk::{Body, Place};
 use crate::outline::Named;
@@ -23,7 +23,7 @@ pub(super) struct Extent {
 }
 
 impl Search<'_, '_> {
-    pub(super) fn find_definition(self, name: &str) -> Result<Extent, Error> {
+    pub(super) fn find_definition(self, name: &str) -> Result<Extent, Reason> {
         let parameters = name.find('(').and_then(|open| name.get(open..name.rfind(')')?));
         let (source, signature, name) = (self.source, squeezed(name), &*bare_name(name));
         let all = self.outline.definitions(name).ok_or_else(|| {
@@ -42,7 +42,7 @@ impl Search<'_, '_> {
             known.dedup();
             known.sort_by_cached_key(|other| Reverse(shared(other)));
             known.truncate(MAX_SUGGESTED_NAMES);
-            return Err(Error::NoDefinition { hunk: self.number, name: name.to_owned(), known });
+            return Err(Reason::NoDefinition { hunk: self.number, name: name.to_owned(), known });
         }
         let lines_of = |bytes: &Range<usize>| {
             source.line_at(bytes.start)..source.line_at(bytes.end.saturating_sub(1)) + 1
@@ -95,7 +95,7 @@ impl Search<'_, '_> {
         name: &str,
         place: Place,
         text: &str,
-    ) -> Result<Written, Error> {
+    ) -> Result<Written, Reason> {
         let extent = self.find_definition(name)?;
         let mut new: Vec<&str> =
             text.trim_end().lines().skip_while(|line| is_blank(line)).collect();
@@ -163,7 +163,7 @@ impl Search<'_, '_> {
         }
     }
 
-    fn refuse_if_beside(self, extent: &Extent, place: Place, new: &[&str]) -> Result<(), Error> {
+    fn refuse_if_beside(self, extent: &Extent, place: Place, new: &[&str]) -> Result<(), Reason> {
         let source = self.source;
         let start = match place {
             Place::Before => {

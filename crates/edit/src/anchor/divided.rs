@@ -4,15 +4,15 @@
 use super::Search;
 use crate::family::Family;
 use crate::hunk::Body;
-use crate::{Error, Hunk};
+use crate::{Hunk, Reason};
 
 const MAX_DIVIDERS: usize = 16;
 
 impl Search<'_, '_> {
     /// The block divided after the longest old text that the file has.
-    pub(super) fn divide(self, lines: &[String], dividers: &[usize]) -> Result<Hunk, Error> {
+    pub(super) fn divide(self, lines: &[String], dividers: &[usize]) -> Result<Hunk, Reason> {
         let unclear = || {
-            Error::malformed(
+            Reason::malformed(
                 "a block has more than one `=======` line. Write one, between the old and the new \
                  text, and start a new block for each further change",
             )

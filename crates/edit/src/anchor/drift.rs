@@ -12,7 +12,7 @@ use super::{Placed, Search};
 use crate::hunk::{Form, Places};
 use crate::row::{Row, Tag};
 use crate::text::{alike, key, same_tokens, splits_token};
-use crate::{Error, Recovery};
+use crate::{Reason, Recovery};
 
 /// How many lines in a row may be left out, or be joined into one.
 const MAX_SKIPPED_COMMENTS: usize = 12;
@@ -46,7 +46,7 @@ struct Walk<'w, 's, 'a> {
 }
 
 impl Search<'_, '_> {
-    pub(super) fn find_drifted(self, mut rows: Vec<Row>) -> Result<Option<Placed>, Error> {
+    pub(super) fn find_drifted(self, mut rows: Vec<Row>) -> Result<Option<Placed>, Reason> {
         if self.hunk.form() == Form::Counted || self.hunk.places != Places::One {
             return Ok(None);
         }

@@ -12,10 +12,10 @@ use crate::hunk::{Body, Form, Places};
 use crate::row;
 use crate::text::{indent_of, is_blank, splits_token};
 use crate::write::Splice;
-use crate::{Change, Error};
+use crate::{Change, Reason};
 
 impl Search<'_, '_> {
-    pub(super) fn find_text(self, old: &str, new: &str) -> Result<Option<Vec<Found>>, Error> {
+    pub(super) fn find_text(self, old: &str, new: &str) -> Result<Option<Vec<Found>>, Reason> {
         let mut hits = self.occurrences(old);
         if hits.is_empty() {
             return Ok(None);
@@ -43,7 +43,7 @@ impl Search<'_, '_> {
         self,
         old: &str,
         new: &str,
-    ) -> Result<Option<Vec<Found>>, Error> {
+    ) -> Result<Option<Vec<Found>>, Reason> {
         let (old, new) = (old.trim(), new.trim());
         let hits = self.occurrences(old);
         if hits.is_empty() || old.contains('\n') || new.contains('\n') || new.is_empty() {
@@ -75,7 +75,7 @@ impl Search<'_, '_> {
         Ok(Some(places))
     }
 
-    pub(super) fn write_fragment(self, bytes: Range<usize>) -> Result<Written, Error> {
+    pub(super) fn write_fragment(self, bytes: Range<usize>) -> Result<Written, Reason> {
         let text = self.fragment_text(bytes.start).into_owned();
         if self.mixes_indents(&bytes, &text) {
             let view = self.source.quote(self.lines_of(&Found::Fragment(bytes)));

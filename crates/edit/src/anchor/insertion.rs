@@ -2,14 +2,14 @@
 
 use super::choose::Candidate;
 use super::{Search, Written};
-use crate::Error;
+use crate::Reason;
 use crate::family::Family;
 use crate::row::{Row, Tag};
 use crate::text::{closes, indent_of, is_blank, opens_block, starts_definition};
 use crate::write::{self, Step};
 
 impl Search<'_, '_> {
-    pub(super) fn write_unanchored(self) -> Result<Written, Error> {
+    pub(super) fn write_unanchored(self) -> Result<Written, Reason> {
         let (rows, at) = (self.rows(), self.insertion_point()?);
         let mut line = at;
         let mut steps = Vec::new();
@@ -73,7 +73,7 @@ impl Search<'_, '_> {
     }
 
     /// The line at which the hunk's rows start.
-    pub(super) fn insertion_point(self) -> Result<usize, Error> {
+    pub(super) fn insertion_point(self) -> Result<usize, Reason> {
         let (source, diff) = (self.source, self.hunk.diff());
         let blanks = self.rows().iter().filter(|row| Row::is_old(row)).count();
         let fits = |at: &usize| {
@@ -92,7 +92,7 @@ impl Search<'_, '_> {
         } else {
             None
         };
-        let at = at.ok_or(Error::EmptyOld { hunk: self.number })?;
+        let at = at.ok_or(Reason::EmptyOld { hunk: self.number })?;
         Some(at).filter(fits).ok_or_else(|| {
             let (line, lines) = (at.saturating_add(1), source.len());
             self.misplaced(format!(
@@ -102,7 +102,7 @@ impl Search<'_, '_> {
         })
     }
 
-    fn below_scope(self) -> Result<usize, Error> {
+    fn below_scope(self) -> Result<usize, Reason> {
         let innermost = self.hunk.scopes.last().map_or("", |scope| scope.trim());
         let alone = crate::Hunk { scopes: vec![innermost.to_owned()], ..self.hunk.clone() };
         if (Search { hunk: &alone, ..self }).scope_blocks().is_empty() {

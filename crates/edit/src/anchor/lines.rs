@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::choose::Candidate;
 use super::{Found, Placed, Search};
-use crate::Error;
+use crate::Reason;
 use crate::hunk::{Form, Places};
 use crate::row::{Row, Tag};
 use crate::text::{alike, indent_of, is_blank, key, same_tokens, same_words};
@@ -19,7 +19,7 @@ struct Anchor<'r> {
 }
 
 impl Search<'_, '_> {
-    pub(super) fn find_lines(self) -> Result<Option<Vec<Found>>, Error> {
+    pub(super) fn find_lines(self) -> Result<Option<Vec<Found>>, Reason> {
         let rows = self.rows();
         if let Some(spans) = self.exactly_at_hint(&rows) {
             return Ok(Some(vec![Found::Lines(Placed { rows, spans, recovered: Vec::new() })]));

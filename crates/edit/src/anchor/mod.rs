@@ -32,7 +32,7 @@ use crate::outline::Outline;
 use crate::row::{self, Row, Tag};
 use crate::source::Source;
 use crate::write::{self, Splice};
-use crate::{Error, Hunk, Recovery};
+use crate::{Hunk, Reason, Recovery};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Search<'s, 'a> {
@@ -81,14 +81,14 @@ struct Match {
 }
 
 impl Search<'_, '_> {
-    pub(crate) fn write(self) -> Result<Written, Error> {
+    pub(crate) fn write(self) -> Result<Written, Reason> {
         match self.write_whole() {
-            Err(missing @ Error::NotFound { .. }) => self.write_in_parts().ok_or(missing),
+            Err(missing @ Reason::NotFound { .. }) => self.write_in_parts().ok_or(missing),
             written => written,
         }
     }
 
-    fn write_whole(self) -> Result<Written, Error> {
+    fn write_whole(self) -> Result<Written, Reason> {
         match &self.hunk.body {
             Body::Definition { name, place, text } => {
                 return self.write_definition(name, *place, text);
@@ -99,7 +99,7 @@ impl Search<'_, '_> {
             Body::Sides { old, new, .. } if old == new && !old.is_empty() => {
                 // If the text is not there, the model wrote the new text on both sides.
                 return match self.has_anchor().then(|| self.find()) {
-                    Some(Err(missing @ Error::NotFound { .. })) => Err(missing),
+                    Some(Err(missing @ Reason::NotFound { .. })) => Err(missing),
                     _ => Ok(Written::default()),
                 };
             }
@@ -142,7 +142,7 @@ impl Search<'_, '_> {
         }
     }
 
-    fn find(self) -> Result<Match, Error> {
+    fn find(self) -> Result<Match, Reason> {
         let mut readings = reading::of(self.hunk, self.source.family);
         for at in 0..readings.len() {
             if let Some(places) = (Search { hunk: &readings[at].hunk, ..self }).find_strictly()? {
@@ -178,7 +178,7 @@ impl Search<'_, '_> {
         Err(Search { hunk: &readings[plainest].hunk, ..self }.not_found())
     }
 
-    fn find_strictly(self) -> Result<Option<Vec<Found>>, Error> {
+    fn find_strictly(self) -> Result<Option<Vec<Found>>, Reason> {
         match (&self.hunk.body, self.hunk.form()) {
             (Body::Sides { old, new, .. }, Form::Text) => match self.find_text(old, new)? {
                 None => self.find_lines(),
@@ -193,7 +193,7 @@ impl Search<'_, '_> {
     }
 
     /// New text with a diff's signs or a view's numbers, where the old has none, would keep them.
-    fn refuse_if_marked(self) -> Result<(), Error> {
+    fn refuse_if_marked(self) -> Result<(), Reason> {
         let Body::Sides { old, new, .. } = &self.hunk.body else { return Ok(()) };
         let is_signed = |side: &str| {
             side.lines().any(|line| line.starts_with("+  ") || line.starts_with("+\t"))
@@ -223,7 +223,7 @@ impl Search<'_, '_> {
     }
 
     /// A last line of context that follows added ones, and that the file lacks, was to be added too.
-    fn refuse_if_sign_is_lost(self, placed: &Placed) -> Result<(), Error> {
+    fn refuse_if_sign_is_lost(self, placed: &Placed) -> Result<(), Reason> {
         let is_absent =
             self.hunk.diff().is_some() && placed.spans.last().is_some_and(Range::is_empty);
         match placed.rows.as_slice() {
@@ -266,7 +266,7 @@ impl Search<'_, '_> {
         self.hunk.near.map(|line| line.saturating_sub(1))
     }
 
-    pub(crate) fn misplaced(self, problem: String) -> Error {
-        Error::Misplaced { hunk: self.number, problem }
+    pub(crate) fn misplaced(self, problem: String) -> Reason {
+        Reason::Misplaced { hunk: self.number, problem }
     }
 }

@@ -3,7 +3,7 @@
 
 use super::Search;
 use super::definition::{Extent, is_annotation};
-use crate::Error;
+use crate::Reason;
 use crate::hunk::Place;
 use crate::text::{alike, indent_of, is_blank, splits_token, starts_definition, words};
 use crate::view::clipped;
@@ -18,7 +18,7 @@ impl Search<'_, '_> {
         extent: &Extent,
         place: Place,
         new: &[&str],
-    ) -> Result<(), Error> {
+    ) -> Result<(), Reason> {
         let source = self.source;
         let code = new
             .iter()

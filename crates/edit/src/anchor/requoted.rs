@@ -9,7 +9,7 @@ use super::choose::Candidate;
 use super::reading::{map_lines, sides};
 use crate::hunk::Places;
 use crate::text::{indent_of, is_blank, key, same_tokens};
-use crate::{Error, Hunk};
+use crate::{Hunk, Reason};
 
 /// Each line that is looked for costs a pass over the file.
 const MAX_LINES: usize = 24;
@@ -44,7 +44,7 @@ impl Search<'_, '_> {
 
     /// The old lines are `found` to the letter, but the hunk's number or scope points at a repeat of
     /// them in the other quotes.
-    pub(super) fn refuse_if_twin_is_named(self, found: Range<usize>) -> Result<(), Error> {
+    pub(super) fn refuse_if_twin_is_named(self, found: Range<usize>) -> Result<(), Reason> {
         let (source, hint) = (self.source, self.hint());
         if !source.has_twin_quotes
             || self.hunk.places != Places::One

@@ -4,12 +4,12 @@
 use std::iter::successors;
 
 use super::{Placed, Search};
-use crate::Error;
+use crate::Reason;
 use crate::row::{Row, Tag};
 use crate::text::{is_blank, opens_block, words};
 
 impl Search<'_, '_> {
-    pub(super) fn refuse_if_restated(self, placed: &Placed) -> Result<(), Error> {
+    pub(super) fn refuse_if_restated(self, placed: &Placed) -> Result<(), Reason> {
         let (source, lines) = (self.source, placed.lines());
         if !source.family.is_code() || self.hunk.diff().is_some_and(|diff| diff.is_counted) {
             return Ok(());

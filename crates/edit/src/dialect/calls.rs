@@ -12,7 +12,7 @@ use super::lines::Lines;
 use super::{Block, Cursor, Dialect, patch};
 use crate::hunk::Places;
 use crate::view::parse_counted;
-use crate::{Action, Error, Hunk, Operation, Reply};
+use crate::{Action, Error, Hunk, Operation, Reason, Reply};
 
 /// Calls may hold JSON in strings, but not without end.
 const MAX_DEPTH: usize = 12;
@@ -120,7 +120,7 @@ impl Walk<'_> {
                 match inner.stop {
                     Some(stop) if self.is_whole && fields::names_a_file(&inner.value) => {
                         Err(match stop {
-                            Stop::End => Error::CutShort,
+                            Stop::End => Reason::CutShort.into(),
                             Stop::Invalid(why) => {
                                 Error::malformed(format!("the arguments are not valid JSON: {why}"))
                             }
@@ -181,7 +181,8 @@ impl Walk<'_> {
         let text = format!("{}\n", text.strip_suffix('\n').unwrap_or(text));
         match Reply::parse(&text) {
             Ok(reply) => self.operations.extend_from_slice(reply.assume_path(path).operations()),
-            Err(Error::NoEdit) if !path.is_empty() => {
+            Err(error) if *error.reason() != Reason::NoEdit => return Err(error),
+            Err(_) if !path.is_empty() => {
                 let cursor = Cursor {
                     prose: "",
                     rest: &text,
@@ -197,8 +198,7 @@ impl Walk<'_> {
                     &mut self.operations,
                 );
             }
-            Err(Error::NoEdit) => {}
-            Err(error) => return Err(error),
+            Err(_) => {}
         }
         Ok(())
     }

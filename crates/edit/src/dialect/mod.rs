@@ -57,6 +57,18 @@ pub trait Dialect: Send + Sync {
     fn read(&self, at: &Cursor<'_>) -> Result<Option<Block>, Error>;
 }
 
+impl<D: Dialect + ?Sized> Dialect for Arc<D> {
+    fn read(&self, at: &Cursor<'_>) -> Result<Option<Block>, Error> {
+        (**self).read(at)
+    }
+}
+
+impl<D: Dialect + ?Sized> Dialect for Box<D> {
+    fn read(&self, at: &Cursor<'_>) -> Result<Option<Block>, Error> {
+        (**self).read(at)
+    }
+}
+
 /// A place in a reply: the start of a line, or the end of an edit.
 #[derive(Debug, Clone, Copy)]
 pub struct Cursor<'r> {
@@ -106,7 +118,7 @@ impl Block {
     }
 
     /// Edits within which the text ends. The last operation is as much as there is of it.
-    /// In a reply that has arrived in full, this is [`Error::CutShort`].
+    /// In a reply that has arrived in full, this is [`Reason::CutShort`](crate::Reason::CutShort).
     pub fn unfinished(operations: Vec<Operation>) -> Self {
         Self { length: None, operations }
     }

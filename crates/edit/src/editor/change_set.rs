@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Buffer, BufferMut, ChangeError};
+use super::{Buffer, BufferMut, ChangeError, buffer::whole};
 use crate::edit::{Change, Edit, minimal, spans, validate};
 
 /// Sorted, disjoint changes to one version of a text. Offsets count UTF-8 bytes.
@@ -14,7 +14,7 @@ use crate::edit::{Change, Edit, minimal, spans, validate};
 /// # use jig_edit::Change;
 ///
 /// let mut text = String::from("let a = 1;");
-/// let rename = ChangeSet::new(&text, vec![Change::new(4..5, "total")])?;
+/// let rename = ChangeSet::new(&text, [Change::new(4..5, "total")])?;
 /// rename.apply(&mut text)?;
 /// assert_eq!(text, "let total = 1;");
 /// assert_eq!(rename.map(8, Bias::After), 12);
@@ -45,13 +45,23 @@ impl ChangeSet {
     ///
     /// # Errors
     /// If they are out of order or overlap, or one is not on character boundaries.
-    pub fn new(text: &(impl Buffer + ?Sized), changes: Vec<Change>) -> Result<Self, ChangeError> {
+    pub fn new(
+        text: &(impl Buffer + ?Sized),
+        changes: impl IntoIterator<Item = Change>,
+    ) -> Result<Self, ChangeError> {
+        let changes = Vec::from_iter(changes);
         validate(&changes, |offset| text.text_in(offset..offset).is_some())?;
         let with_removed = |change: Change| {
             let removed = text.text_in(change.range.clone()).unwrap_or_default().into_owned();
             (change, removed)
         };
         Ok(Self::from_parts(text.byte_len(), changes.into_iter().map(with_removed)))
+    }
+
+    /// The smallest changes that turn `old` into `new`, as when a file is reloaded. Among repeated
+    /// lines a comparison cannot tell which were typed, so prefer the changes as they were made.
+    pub fn between(old: &(impl Buffer + ?Sized), new: &(impl Buffer + ?Sized)) -> Self {
+        Self::from(&Edit::between(whole(old), whole(new)))
     }
 
     /// No change to `text`: the start for [composing](Self::compose) those that follow.

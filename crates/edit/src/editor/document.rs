@@ -13,7 +13,7 @@ use crate::edit::{Change, InvalidChange};
 use crate::gate::Gates;
 #[cfg(feature = "syntax")]
 use crate::gate::Subject;
-use crate::{Error, FileEdit, Files, Reply, Resolver, plan};
+use crate::{Error, FileEdit, Files, Reason, Reply, Resolver, plan};
 
 /// A copy of an open file that follows the user's typing, and checks replies against it.
 ///
@@ -56,7 +56,7 @@ impl Document {
 
     /// Replaces the gates, as a host does to bring its own parser.
     #[must_use]
-    pub fn with_gates(self, gates: Gates) -> Self {
+    pub fn gates(self, gates: Gates) -> Self {
         Self { gates, ..self }
     }
 
@@ -75,7 +75,7 @@ impl Document {
     /// # Errors
     /// If `range` is reversed, passes the end or splits a character.
     pub fn replace(&mut self, range: Range<usize>, text: &str) -> Result<ChangeSet, ChangeError> {
-        let changes = ChangeSet::new(self, vec![Change::new(range, text)])?;
+        let changes = ChangeSet::new(self, [Change::new(range, text)])?;
         changes.apply(self)?;
         Ok(changes)
     }
@@ -100,21 +100,20 @@ impl Document {
     /// as it is. Edits that name no file are taken to mean this one.
     ///
     /// # Errors
-    /// Any refusal of [`plan`], and [`Error::File`] if the reply concerns another file, or deletes
-    /// or renames this one. For those, give `plan` a [`Files`] that passes each call on to the
-    /// right document.
+    /// Any refusal of [`plan`], and [`Reason::File`] if the reply concerns another file, or deletes
+    /// or renames this one. For those, use [`Documents`](super::Documents).
     pub fn plan(&mut self, reply: &Reply) -> Result<FileEdit, Error> {
         let (reply, gates) = (reply.clone().assume_path(&self.path), self.gates.clone());
         match plan(&reply, self, &gates)?.into_files().pop() {
             Some(file) if file.new_path.is_some() => Ok(file),
             Some(_) => Err(self.only_edits(&self.path)),
-            None => Err(Error::NoChange),
+            None => Err(Reason::NoChange.into()),
         }
     }
 
     fn only_edits(&self, path: &str) -> Error {
         let message = format!("only the text of `{}` can be edited here", self.path);
-        Error::File { path: path.to_owned(), message }
+        Error::file(path, message)
     }
 }
 

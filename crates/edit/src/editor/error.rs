@@ -15,13 +15,22 @@ pub enum ChangeError {
     OtherText,
     /// Someone else changed the same place.
     #[error("bytes {range:?} have been changed in the meantime")]
+    #[non_exhaustive]
     Conflict {
         /// The change or suggestion that cannot be made.
         range: Range<usize>,
     },
     /// The suggestion has been accepted or rejected already, or there is no such one.
     #[error("suggestion {index} is not open")]
+    #[non_exhaustive]
     NotOpen {
+        /// As it was given.
+        index: usize,
+    },
+    /// The suggestion to revert has not been accepted, or there is no such one.
+    #[error("suggestion {index} has not been accepted")]
+    #[non_exhaustive]
+    NotAccepted {
         /// As it was given.
         index: usize,
     },
@@ -31,6 +40,7 @@ pub enum ChangeError {
         position.line,
         position.character
     )]
+    #[non_exhaustive]
     InsideCharacter {
         /// As it was given.
         position: Position,

@@ -61,9 +61,18 @@ pub struct Range {
 pub struct TextEdit {
     /// In the text before any edit of the same list.
     pub range: Range,
-    /// Also read from `text`, as a `didChange` notification calls it.
-    #[serde(alias = "text")]
+    /// What takes its place.
     pub new_text: String,
+}
+
+/// One of the `contentChanges` of a `didChange` notification.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct ContentChange {
+    /// In the text as the change before this one leaves it. `None` for all of the text.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub range: Option<Range>,
+    /// What takes its place.
+    pub text: String,
 }
 
 impl PositionEncoding {
@@ -134,8 +143,6 @@ impl ChangeSet {
 
     /// Edits to `text`, in any order. Insertions at one place keep the order of the list.
     ///
-    /// The changes of a `didChange` notification each build on the one before: pass those singly.
-    ///
     /// # Errors
     /// If two overlap, a range is reversed or a position is inside a character.
     pub fn from_lsp(
@@ -158,6 +165,36 @@ impl ChangeSet {
         }
         changes.sort_by_key(|change| (change.range.start, change.range.end));
         Self::new(&*text, changes)
+    }
+
+    /// The changes of a `didChange` notification for `text`, each of which builds on the one
+    /// before, as one set. The text is read once for each.
+    ///
+    /// # Errors
+    /// If a range is reversed or a position is inside a character.
+    pub fn from_did_change(
+        text: &(impl Buffer + ?Sized),
+        changes: &[ContentChange],
+        encoding: PositionEncoding,
+    ) -> Result<Self, ChangeError> {
+        let mut text = whole(text);
+        let (mut all, mut last) = (Self::empty(&*text), None::<Self>);
+        for change in changes {
+            // Applied late, so that a single keystroke does not copy the text.
+            if let Some(last) = &last {
+                last.apply(text.to_mut())?;
+            }
+            let next = match change.range {
+                Some(range) => {
+                    let edit = TextEdit { range, new_text: change.text.clone() };
+                    Self::from_lsp(&*text, &[edit], encoding)?
+                }
+                None => Self::between(&*text, &change.text),
+            };
+            all = all.compose(&next)?;
+            last = Some(next);
+        }
+        Ok(all)
     }
 }
 

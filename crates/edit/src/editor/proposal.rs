@@ -1,5 +1,6 @@
 //! An edit that waits for the user, who may go on typing.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::{Bias, Buffer, BufferMut, ChangeError, ChangeSet};
@@ -15,7 +16,7 @@ use crate::edit::{Edit, minimal};
 /// let mut text = String::from("a = 1\nb = 1\nc = 1\n");
 /// let mut proposal = Proposal::new(&Edit::between(&text, "a = 2\nb = 1\nc = 2\n"));
 ///
-/// let typed = ChangeSet::new(&text, vec![Change::new(0..0, "# Fees\n")])?;
+/// let typed = ChangeSet::new(&text, [Change::new(0..0, "# Fees\n")])?;
 /// typed.apply(&mut text)?;
 /// proposal.rebase(&typed, &text)?;
 ///
@@ -41,6 +42,8 @@ pub struct Suggestion {
     pub new_text: String,
     /// What has become of it.
     pub status: Status,
+    /// Whether `range` holds just its own lines, old or new, and nobody has touched them.
+    is_intact: bool,
 }
 
 /// What has become of a [`Suggestion`].
@@ -50,7 +53,7 @@ pub enum Status {
     Open,
     /// Its lines have been changed since, so it can only be rejected.
     Conflicted,
-    /// It has been made.
+    /// It has been made, and can be [reverted](Proposal::revert).
     Accepted,
     /// It has been dropped.
     Rejected,
@@ -64,6 +67,7 @@ impl Proposal {
             new_text: edit.new_text()[block.new_bytes].to_owned(),
             range: block.old_bytes,
             status: Status::Open,
+            is_intact: true,
         });
         Self { suggestions: suggestions.collect(), text_len: edit.old_text().len() }
     }
@@ -90,7 +94,8 @@ impl Proposal {
         }
         let mut conflicts = Vec::new();
         for (index, suggestion) in self.suggestions.iter_mut().enumerate() {
-            if suggestion.status == Status::Open && !suggestion.survives(typed, text) {
+            suggestion.is_intact = suggestion.is_intact && suggestion.survives(typed, text);
+            if suggestion.status == Status::Open && !suggestion.is_intact {
                 suggestion.status = Status::Conflicted;
                 conflicts.push(index);
             }
@@ -110,8 +115,8 @@ impl Proposal {
         index: usize,
         text: &mut (impl BufferMut + ?Sized),
     ) -> Result<ChangeSet, ChangeError> {
-        self.undecided(index)?;
-        self.make(|other| other == index, text)
+        self.require_undecided(index)?;
+        self.make(&[index], text)
     }
 
     /// Makes every suggestion that is still undecided, as [`accept`](Self::accept) does one.
@@ -122,7 +127,7 @@ impl Proposal {
         &mut self,
         text: &mut (impl BufferMut + ?Sized),
     ) -> Result<ChangeSet, ChangeError> {
-        self.make(|_| true, text)
+        self.make(&self.undecided(), text)
     }
 
     /// Drops a suggestion.
@@ -130,8 +135,26 @@ impl Proposal {
     /// # Errors
     /// If it has been accepted or rejected already.
     pub fn reject(&mut self, index: usize) -> Result<(), ChangeError> {
-        self.undecided(index)?.status = Status::Rejected;
+        self.require_undecided(index)?;
+        self.suggestions[index].status = Status::Rejected;
         Ok(())
+    }
+
+    /// Takes back an accepted suggestion, whatever has been typed on other lines since, and opens
+    /// it again. Returns the changes that did it, as [`accept`](Self::accept) does.
+    ///
+    /// # Errors
+    /// [`ChangeError::NotAccepted`], [`ChangeError::Conflict`] if its lines have been changed since,
+    /// or [`ChangeError::OtherText`] if `text` has changes that were not [reported](Self::rebase).
+    pub fn revert(
+        &mut self,
+        index: usize,
+        text: &mut (impl BufferMut + ?Sized),
+    ) -> Result<ChangeSet, ChangeError> {
+        match self.suggestions.get(index) {
+            Some(Suggestion { status: Status::Accepted, .. }) => self.make(&[index], text),
+            _ => Err(ChangeError::NotAccepted { index }),
+        }
     }
 
     /// The changes that [`accept_all`](Self::accept_all) would make to `text`, without making them.
@@ -139,59 +162,80 @@ impl Proposal {
     /// # Errors
     /// As `accept_all`.
     pub fn changes(&self, text: &(impl Buffer + ?Sized)) -> Result<ChangeSet, ChangeError> {
-        self.changes_of(|_| true, text)
+        self.changes_of(&self.undecided(), text)
     }
 
-    fn undecided(&mut self, index: usize) -> Result<&mut Suggestion, ChangeError> {
-        (self.suggestions.get_mut(index))
-            .filter(|suggestion| matches!(suggestion.status, Status::Open | Status::Conflicted))
-            .ok_or(ChangeError::NotOpen { index })
+    /// The changes that accepting these suggestions would make to `text`, without making them: to
+    /// show, to convert [to LSP edits](ChangeSet::to_lsp), or to put before the gates.
+    ///
+    /// # Errors
+    /// As [`accept`](Self::accept).
+    pub fn changes_for(
+        &self,
+        indices: impl IntoIterator<Item = usize>,
+        text: &(impl Buffer + ?Sized),
+    ) -> Result<ChangeSet, ChangeError> {
+        let chosen = Vec::from_iter(BTreeSet::from_iter(indices));
+        chosen.iter().try_for_each(|&index| self.require_undecided(index))?;
+        self.changes_of(&chosen, text)
     }
 
+    fn undecided(&self) -> Vec<usize> {
+        (0..self.suggestions.len()).filter(|&index| self.require_undecided(index).is_ok()).collect()
+    }
+
+    fn require_undecided(&self, index: usize) -> Result<(), ChangeError> {
+        match self.suggestions.get(index).map(|suggestion| suggestion.status) {
+            Some(Status::Open | Status::Conflicted) => Ok(()),
+            _ => Err(ChangeError::NotOpen { index }),
+        }
+    }
+
+    /// The changes that accept the chosen open suggestions, or revert the chosen accepted ones.
     fn changes_of(
         &self,
-        is_chosen: impl Fn(usize) -> bool,
+        chosen: &[usize],
         text: &(impl Buffer + ?Sized),
     ) -> Result<ChangeSet, ChangeError> {
         if text.byte_len() != self.text_len {
             return Err(ChangeError::OtherText);
         }
         let mut changes = Vec::new();
-        for (_, chosen) in self.suggestions.iter().enumerate().filter(|(at, _)| is_chosen(*at)) {
-            let Suggestion { range, old_text, new_text, status } = chosen;
-            match status {
-                Status::Accepted | Status::Rejected => {}
-                Status::Conflicted => return Err(ChangeError::Conflict { range: range.clone() }),
-                Status::Open if text.text_in(range.clone()).as_deref() == Some(old_text) => {
-                    changes.extend(minimal(range.start, old_text, new_text));
-                }
-                Status::Open => return Err(ChangeError::OtherText),
+        for suggestion in chosen.iter().map(|&index| &self.suggestions[index]) {
+            let (range, (now, next)) = (suggestion.range.clone(), suggestion.now_and_next());
+            if !suggestion.is_intact {
+                return Err(ChangeError::Conflict { range });
+            } else if text.text_in(range.clone()).as_deref() != Some(now) {
+                return Err(ChangeError::OtherText);
             }
+            changes.extend(minimal(range.start, now, next));
         }
         ChangeSet::new(text, changes)
     }
 
+    /// Makes [those changes](Self::changes_of). `chosen` ascends.
     fn make(
         &mut self,
-        is_chosen: impl Fn(usize) -> bool,
+        chosen: &[usize],
         text: &mut (impl BufferMut + ?Sized),
     ) -> Result<ChangeSet, ChangeError> {
-        let changes = self.changes_of(&is_chosen, text)?;
+        let changes = self.changes_of(chosen, text)?;
         changes.apply(text)?;
-        // Open suggestions may have come to adjoin, and then only their order says which one moves.
+        // Suggestions may have come to adjoin, and then only their order says which one moves.
         let (mut added, mut removed) = (0, 0);
         for (index, suggestion) in self.suggestions.iter_mut().enumerate() {
-            if suggestion.status != Status::Open {
+            if !suggestion.is_intact {
                 suggestion.follow(&changes);
                 continue;
             }
             let (start, mut length) =
                 (suggestion.range.start + added - removed, suggestion.range.len());
-            if is_chosen(index) {
+            if chosen.binary_search(&index).is_ok() {
                 removed += length;
-                length = suggestion.new_text.len();
+                length = suggestion.now_and_next().1.len();
                 added += length;
-                suggestion.status = Status::Accepted;
+                let was_open = suggestion.status == Status::Open;
+                suggestion.status = if was_open { Status::Accepted } else { Status::Open };
             }
             suggestion.range = start..start + length;
         }
@@ -201,6 +245,14 @@ impl Proposal {
 }
 
 impl Suggestion {
+    /// What its range holds, and what accepting or reverting it would put there.
+    fn now_and_next(&self) -> (&str, &str) {
+        match self.status {
+            Status::Accepted => (&self.new_text, &self.old_text),
+            _ => (&self.old_text, &self.new_text),
+        }
+    }
+
     /// Whether its lines are the same whole lines after `typed`, which led to `text`.
     fn survives(&self, typed: &ChangeSet, text: &(impl Buffer + ?Sized)) -> bool {
         let Range { start, end } = self.range;

@@ -12,6 +12,6 @@ impl Gate for EmptyGate {
         }
         let message = "this edit would leave the file empty. Send the text that it should have, or \
                        delete the file if that is what you mean";
-        Err(Objection::new(message).of_kind(ObjectionKind::Emptied))
+        Err(Objection::new(message).with_kind(ObjectionKind::Emptied))
     }
 }

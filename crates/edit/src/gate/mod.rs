@@ -31,20 +31,21 @@ pub use subject::Subject;
 /// use jig_edit::Edit;
 /// use jig_edit::gate::{Gate, Gates, Objection, Subject};
 ///
-/// struct KeepLicence;
+/// struct NoTodo;
 ///
-/// impl Gate for KeepLicence {
+/// impl Gate for NoTodo {
 ///     fn check(&self, subject: &Subject<'_>) -> Result<(), Objection> {
-///         let edit = subject.edit();
-///         if edit.old_text().contains("SPDX") && !edit.new_text().contains("SPDX") {
-///             return Err(Objection::new(format!("keep the licence line of {}", subject.path())));
+///         match subject.added_lines().find(|(_, text)| text.contains("TODO")) {
+///             Some((line, _)) => Err(Objection::new("do it instead of a TODO").with_line(line)),
+///             None => Ok(()),
 ///         }
-///         Ok(())
 ///     }
 /// }
 ///
-/// let edit = Edit::between("# SPDX: MIT\nx = 1\n", "x = 2\n".to_owned());
-/// assert!(Gates::default().refuse(KeepLicence).check(&Subject::new("a.py", &edit)).is_err());
+/// let gates = Gates::default().refuse(NoTodo);
+/// let check = |old, new| gates.check(&Subject::new("a.py", &Edit::between(old, new)));
+/// assert!(check("x = 1\n", "x = 1  # TODO\n").is_err());
+/// assert!(check("# TODO\nx = 1\n", "# TODO\nx = 2\n").is_ok());
 /// ```
 pub trait Gate: Send + Sync {
     /// Judges one edit to one file.
@@ -57,5 +58,25 @@ pub trait Gate: Send + Sync {
     /// says so here, and [`Passed::parsed`] reports it.
     fn parses(&self, _subject: &Subject<'_>) -> bool {
         false
+    }
+}
+
+impl<G: Gate + ?Sized> Gate for std::sync::Arc<G> {
+    fn check(&self, subject: &Subject<'_>) -> Result<(), Objection> {
+        (**self).check(subject)
+    }
+
+    fn parses(&self, subject: &Subject<'_>) -> bool {
+        (**self).parses(subject)
+    }
+}
+
+impl<G: Gate + ?Sized> Gate for Box<G> {
+    fn check(&self, subject: &Subject<'_>) -> Result<(), Objection> {
+        (**self).check(subject)
+    }
+
+    fn parses(&self, subject: &Subject<'_>) -> bool {
+        (**self).parses(subject)
     }
 }

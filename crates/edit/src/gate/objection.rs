@@ -37,6 +37,36 @@ pub enum ObjectionKind {
     Other,
 }
 
+impl ObjectionKind {
+    /// Every kind.
+    pub const ALL: &'static [Self] = &[
+        Self::Syntax,
+        Self::Placeholder,
+        Self::Emptied,
+        Self::AlreadyApplied,
+        Self::UndefinedName,
+        Self::RemovedDefinition,
+        Self::DuplicateDefinition,
+        Self::UnreachableCode,
+        Self::Other,
+    ];
+
+    /// The name in snake case, as it is serialised.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Syntax => "syntax",
+            Self::Placeholder => "placeholder",
+            Self::Emptied => "emptied",
+            Self::AlreadyApplied => "already_applied",
+            Self::UndefinedName => "undefined_name",
+            Self::RemovedDefinition => "removed_definition",
+            Self::DuplicateDefinition => "duplicate_definition",
+            Self::UnreachableCode => "unreachable_code",
+            Self::Other => "other",
+        }
+    }
+}
+
 impl Objection {
     /// An objection of kind [`Other`](ObjectionKind::Other), to no line in particular.
     pub fn new(message: impl Into<String>) -> Self {
@@ -45,13 +75,13 @@ impl Objection {
 
     /// Sets the kind.
     #[must_use]
-    pub fn of_kind(self, kind: ObjectionKind) -> Self {
+    pub fn with_kind(self, kind: ObjectionKind) -> Self {
         Self { kind, ..self }
     }
 
     /// Sets the line.
     #[must_use]
-    pub fn at_line(self, line: usize) -> Self {
+    pub fn with_line(self, line: usize) -> Self {
         Self { line: Some(line), ..self }
     }
 }

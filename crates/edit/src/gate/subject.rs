@@ -1,4 +1,5 @@
 use std::cell::OnceCell;
+use std::ops::Range;
 
 #[cfg(feature = "syntax")]
 use jig_syntax::{Language, Parse, Tree};
@@ -49,6 +50,28 @@ impl<'a> Subject<'a> {
         self.edit
     }
 
+    /// The lines that a diff would mark with `+`: each one's number in the new text, from 1, and
+    /// its text without the ending.
+    pub fn added_lines(&self) -> impl Iterator<Item = (usize, &'a str)> {
+        let text = self.edit.new_text();
+        let blocks = self.blocks().iter();
+        blocks.flat_map(|it| (it.new_lines.start + 1..).zip(text[it.new_bytes.clone()].lines()))
+    }
+
+    /// The lines that a diff would mark with `-`, numbered as in the old text.
+    pub fn removed_lines(&self) -> impl Iterator<Item = (usize, &'a str)> {
+        let text = self.edit.old_text();
+        let blocks = self.blocks().iter();
+        blocks.flat_map(|it| (it.old_lines.start + 1..).zip(text[it.old_bytes.clone()].lines()))
+    }
+
+    /// The bytes of the [added lines](Self::added_lines) in the new text, ascending, as a tree's
+    /// methods such as `references_in` take them.
+    pub fn added_ranges(&self) -> Vec<Range<usize>> {
+        let ranges = self.blocks().iter().map(|block| block.new_bytes.clone());
+        ranges.filter(|range| !range.is_empty()).collect()
+    }
+
     /// The runs of whole lines that differ.
     pub(super) fn blocks(&self) -> &[Block] {
         self.blocks.get_or_init(|| self.edit.blocks())
@@ -60,7 +83,7 @@ impl<'a> Subject<'a> {
     /// Supplies the parse of the old text, so that the new one is parsed incrementally, and in
     /// that parse's language whatever the path says.
     #[must_use]
-    pub fn with_old_parse(mut self, parse: Parse) -> Self {
+    pub fn old_parse(mut self, parse: Parse) -> Self {
         self.parses = Parses {
             language: Some(parse.language()).into(),
             old: Some(with_tree(parse, self.edit.old_text())).into(),
@@ -103,7 +126,7 @@ impl<'a> Subject<'a> {
         &self,
         text: &'a str,
         other: &OnceCell<Option<(Parse, Tree<'a>)>>,
-        changes: impl Iterator<Item = (std::ops::Range<usize>, usize)>,
+        changes: impl Iterator<Item = (Range<usize>, usize)>,
     ) -> Option<(Parse, Tree<'a>)> {
         let parse = match other.get() {
             Some(Some((parse, tree))) => parse.reparse(tree.text(), text, changes),

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::omission::{Claim, omitted};
 use super::{FileEdit, Files, whole};
 use crate::family::Family;
-use crate::{Action, Edit, Error, Hunk, Operation, Recovery, Resolver};
+use crate::{Action, Edit, Error, Hunk, Operation, Reason, Recovery, Resolver};
 
 const MAX_NAMESAKES: usize = 16;
 const MAX_NAMES_SHOWN: usize = 8;
@@ -139,7 +139,7 @@ impl<'f> Drafts<'f> {
                     "`{path}` does not exist, but `{other}` has nearly this text. Give that path to \
                      change it, or `./{path}` to make a second file"
                 );
-                return Err(Error::File { path: path.to_owned(), message });
+                return Err(Error::file(path, message));
             }
         }
         Ok(())
@@ -296,7 +296,7 @@ impl Draft {
         };
         let resolved = match resolver.resolve(&hunks) {
             // Other files may still change, and if none does the plan says so.
-            Err(Error::NoChange) => return Ok(()),
+            Err(error) if *error.reason() == Reason::NoChange => return Ok(()),
             resolved => resolved.map_err(|error| error.within(&self.path))?,
         };
         self.recovered.extend(resolved.recovered);
@@ -312,6 +312,6 @@ impl Draft {
     }
 
     fn refuse(&self, why: &str) -> Error {
-        Error::File { path: self.path.clone(), message: format!("`{}` {why}", self.path) }
+        Error::file(&self.path, format!("`{}` {why}", self.path))
     }
 }

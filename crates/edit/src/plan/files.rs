@@ -5,35 +5,32 @@ use std::collections::BTreeMap;
 use crate::Error;
 use crate::gate::Subject;
 
-/// Some named texts: a folder, an editor's buffers, or a map.
+/// Some named texts: a map, an editor's [`Documents`](crate::editor::Documents), or a folder.
 pub trait Files {
     /// The text of a file, or `None` if there is none. Each file is read once, by its
     /// [`name`](Self::name).
     ///
     /// # Errors
-    /// [`Error::File`] if the file cannot be edited, as when it is not text.
+    /// [`Error::file`] if the file cannot be edited, as when it is not text.
     fn read(&mut self, path: &str) -> Result<Option<String>, Error>;
 
     /// The one name of a file that a reply may spell in several ways. By default `.` and `..` are
     /// resolved, and a backslash is a slash.
     ///
     /// # Errors
-    /// [`Error::File`] for a path that is out of bounds. By default that is one that is absolute,
+    /// [`Error::file`] for a path that is out of bounds. By default that is one that is absolute,
     /// leaves the root or enters `.git`.
     fn name(&mut self, path: &str) -> Result<String, Error> {
-        let refuse =
-            |why: &str| Error::File { path: path.to_owned(), message: format!("`{path}` {why}") };
-        let outside =
-            || refuse("leads outside the project; use a path relative to the project's root");
+        let refuse = |why: &str| Error::file(path, format!("`{path}` {why}"));
         if path.starts_with(['/', '\\']) || path.get(1..2) == Some(":") {
-            return Err(outside());
+            return Err(outside(path));
         }
         let mut parts = Vec::new();
         for part in path.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")) {
             if part.eq_ignore_ascii_case(".git") {
                 return Err(refuse("belongs to .git, which is off limits"));
             } else if part == ".." {
-                parts.pop().ok_or_else(outside)?;
+                parts.pop().ok_or_else(|| outside(path))?;
             } else {
                 parts.push(part);
             }
@@ -66,6 +63,38 @@ pub trait Files {
     /// Told of each edit that the gates pass, so that its new parse can be kept. A later file may
     /// still refuse the plan.
     fn passed(&mut self, _subject: &Subject<'_>) {}
+}
+
+pub(crate) fn outside(path: &str) -> Error {
+    let advice = "use a path relative to the project's root";
+    Error::file(path, format!("`{path}` leads outside the project; {advice}"))
+}
+
+impl<F: Files + ?Sized> Files for &mut F {
+    fn read(&mut self, path: &str) -> Result<Option<String>, Error> {
+        (**self).read(path)
+    }
+
+    fn name(&mut self, path: &str) -> Result<String, Error> {
+        (**self).name(path)
+    }
+
+    fn entry(&mut self, path: &str) -> Result<String, Error> {
+        (**self).entry(path)
+    }
+
+    fn list(&mut self) -> Vec<String> {
+        (**self).list()
+    }
+
+    #[cfg(feature = "syntax")]
+    fn parse(&mut self, path: &str) -> Option<jig_syntax::Parse> {
+        (**self).parse(path)
+    }
+
+    fn passed(&mut self, subject: &Subject<'_>) {
+        (**self).passed(subject);
+    }
 }
 
 impl Files for BTreeMap<String, String> {

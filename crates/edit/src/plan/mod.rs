@@ -9,8 +9,10 @@ use std::fmt;
 
 use self::draft::Drafts;
 pub use self::files::Files;
+#[cfg(feature = "files")]
+pub(crate) use self::files::outside;
 use crate::gate::{Gates, Objection, ObjectionKind, Subject};
-use crate::{Edit, Error, Recovery, Reply, limits};
+use crate::{Edit, Error, Reason, Recovery, Reply, limits};
 
 /// Works out what `reply` does to `files`, and has `gates` judge each new text. Nothing is written.
 ///
@@ -32,7 +34,10 @@ pub fn plan(reply: &Reply, files: &mut dyn Files, gates: &Gates) -> Result<Plan,
     let mut edits =
         Drafts::new(files, gates.allows(ObjectionKind::AlreadyApplied)).run(reply.operations())?;
     if edits.is_empty() {
-        return Err(if reply.operations().is_empty() { Error::NoEdit } else { Error::NoChange });
+        return Err(match reply.operations() {
+            [] => Reason::NoEdit.into(),
+            _ => Reason::NoChange.into(),
+        });
     }
     for file in &mut edits {
         let Some(path) = file.new_path.as_deref() else { continue };
@@ -41,7 +46,7 @@ pub fn plan(reply: &Reply, files: &mut dyn Files, gates: &Gates) -> Result<Plan,
             #[cfg(feature = "syntax")]
             let subject =
                 match (file.old_path == file.new_path).then(|| files.parse(path)).flatten() {
-                    Some(parse) => subject.with_old_parse(parse),
+                    Some(parse) => subject.old_parse(parse),
                     None => subject,
                 };
             let passed =
@@ -93,9 +98,7 @@ impl Plan {
 
     /// All the edits as one diff, which `git apply` takes.
     pub fn diff(&self) -> String {
-        let diff =
-            |file: &FileEdit| file.edit.diff_as(file.old_path.as_deref(), file.new_path.as_deref());
-        self.files.iter().map(diff).collect()
+        self.files.iter().map(FileEdit::diff).collect()
     }
 }
 
@@ -103,6 +106,11 @@ impl FileEdit {
     /// The file's new path, or its old one if it is deleted.
     pub fn path(&self) -> &str {
         self.new_path.as_deref().or(self.old_path.as_deref()).unwrap_or_default()
+    }
+
+    /// This file's part of [`Plan::diff`].
+    pub fn diff(&self) -> String {
+        self.edit.diff_as(self.old_path.as_deref(), self.new_path.as_deref())
     }
 
     /// What was recovered, and whether the new text went unparsed, a phrase each.

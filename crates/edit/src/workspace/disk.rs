@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use jig_files::{Root, Transaction};
 
 use super::FileError;
+use crate::plan::outside;
 use crate::{Edit, Error, FileEdit, Files, Plan};
 
 const BOM: &str = "\u{FEFF}";
@@ -65,7 +66,7 @@ impl<'r> Disk<'r> {
         if cfg!(windows) || (respelled == path && !is_foreign) || exists() {
             Ok(path.to_owned())
         } else if is_foreign {
-            Err(refusal(path)(FileError::Outside { path: path.to_owned() }))
+            Err(outside(path))
         } else {
             Ok(respelled)
         }
@@ -73,7 +74,7 @@ impl<'r> Disk<'r> {
 
     fn link_named(&mut self, path: &str) -> Result<Option<(String, String)>, Error> {
         let link = self.transaction.read_link(path).map_err(refusal(path))?;
-        Ok(link.map(|(name, target)| (name, target.display().to_string())))
+        Ok(link.map(|link| (link.path, link.target.display().to_string())))
     }
 }
 
@@ -133,5 +134,5 @@ impl Quirks {
 }
 
 fn refusal(path: &str) -> impl FnOnce(FileError) -> Error {
-    move |error| Error::File { path: path.to_owned(), message: error.to_string() }
+    move |error| Error::file(path, error.to_string())
 }

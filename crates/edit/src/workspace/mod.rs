@@ -25,7 +25,7 @@ pub use jig_files::{Error as FileError, Root, Undo};
 
 use self::disk::{Disk, Quirks};
 use crate::gate::Gates;
-use crate::{Error, Plan, Reply, plan};
+use crate::{Error, Files, Plan, Reply, plan};
 
 /// A folder whose files replies may edit, and the gates that they must pass.
 #[derive(Debug, Clone)]
@@ -42,14 +42,20 @@ impl Workspace {
 
     /// Replaces the gates.
     #[must_use]
-    pub fn with_gates(self, gates: Gates) -> Self {
+    pub fn gates(self, gates: Gates) -> Self {
         Self { gates, ..self }
+    }
+
+    /// The folder's files, for one call of [`plan`] whose result you write yourself. An editor puts
+    /// them [behind its open documents](crate::editor::Documents::or).
+    pub fn files(&self) -> impl Files + '_ {
+        Disk::new(&self.root)
     }
 
     /// Works out what `reply` does, down to the bytes of each file. Nothing is written.
     ///
     /// # Errors
-    /// Any refusal of [`plan`]. [`Error::File`] is for a path that is out of bounds, a file that is
+    /// Any refusal of [`plan`]. [`Reason::File`](crate::Reason::File) is for a path that is out of bounds, a file that is
     /// not text, and new text that a file's encoding cannot hold.
     pub fn preview(&self, reply: &Reply) -> Result<Preview, Error> {
         let mut disk = Disk::new(&self.root);

@@ -1,7 +1,7 @@
 //! The splices of several hunks, as one edit.
 
 use crate::source::{Source, without_ending};
-use crate::{Change, Edit, Error};
+use crate::{Change, Edit, Reason};
 
 #[derive(PartialEq)]
 pub(crate) enum Splice {
@@ -23,7 +23,7 @@ impl Splice {
 }
 
 /// Each splice comes with the number of its hunk.
-pub(crate) fn join(source: &Source<'_>, mut splices: Vec<(usize, Splice)>) -> Result<Edit, Error> {
+pub(crate) fn join(source: &Source<'_>, mut splices: Vec<(usize, Splice)>) -> Result<Edit, Reason> {
     splices.sort_by_key(|(_, splice)| (splice.change().range.start, splice.change().range.end));
     // Models repeat themselves, and mean the change once.
     splices.dedup_by(|later, earlier| later.0 != earlier.0 && later.1 == earlier.1);
@@ -31,7 +31,7 @@ pub(crate) fn join(source: &Source<'_>, mut splices: Vec<(usize, Splice)>) -> Re
         let (earlier, later) = (&earlier.change().range, &later.change().range);
         if later.start < earlier.end || (a != b && earlier == later) {
             let line = source.line_at(later.start) + 1;
-            return Err(Error::Overlap { first: *a.min(b), second: *a.max(b), line });
+            return Err(Reason::Overlap { first: *a.min(b), second: *a.max(b), line });
         }
     }
     let mut splices: Vec<Splice> = splices.into_iter().map(|(_, splice)| splice).collect();
@@ -39,8 +39,8 @@ pub(crate) fn join(source: &Source<'_>, mut splices: Vec<(usize, Splice)>) -> Re
     let changes = splices.into_iter().map(|splice| match splice {
         Splice::Lines { change, .. } | Splice::Text(change) => change,
     });
-    Edit::new(source.text, changes.chain(last).collect())
-        .map_err(|invalid| Error::malformed(format!("the hunks cannot be combined: {invalid}")))
+    Edit::new(source.text, changes.chain(last))
+        .map_err(|invalid| Reason::malformed(format!("the hunks cannot be combined: {invalid}")))
 }
 
 /// Takes the splices that reach the end of the text, and gives them as one change that ends the

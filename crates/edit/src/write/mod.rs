@@ -20,7 +20,7 @@ use crate::anchor::{Placed, Search, Written};
 use crate::hunk::{Diff, Form};
 use crate::row::{Row, Tag};
 use crate::text::{indent_of, is_blank, same_words};
-use crate::{Change, Error, Recovery};
+use crate::{Change, Reason, Recovery};
 
 const CURLY: [char; 4] = ['“', '”', '‘', '’'];
 
@@ -52,7 +52,7 @@ impl<'t> Step<'t> {
     }
 }
 
-pub(crate) fn lines(search: Search<'_, '_>, placed: &Placed) -> Result<Written, Error> {
+pub(crate) fn lines(search: Search<'_, '_>, placed: &Placed) -> Result<Written, Reason> {
     let source = search.source;
     let (laid, blanks_differ) = layout::of(source, placed).ok_or_else(|| {
         let view = source.quote(placed.lines());
@@ -63,7 +63,7 @@ pub(crate) fn lines(search: Search<'_, '_>, placed: &Placed) -> Result<Written, 
     })?;
     let stops_early = search.hunk.diff().is_some_and(|diff| diff.stops_early);
     if stops_early && source.at_or_below(placed.lines().end).is_some() {
-        return Err(Error::CutShort);
+        return Err(Reason::CutShort);
     }
     let mut written = steps(search, &laid, None)?;
     written.recovered.extend(&placed.recovered);
@@ -102,13 +102,13 @@ pub(crate) fn steps(
     search: Search<'_, '_>,
     steps: &[Step<'_>],
     depth: Option<&str>,
-) -> Result<Written, Error> {
+) -> Result<Written, Reason> {
     let (source, diff) = (search.source, search.hunk.diff());
     let mut fitted = indent::fit(search, steps, depth)
         .ok_or_else(|| {
             let (first, last) =
                 (steps.first().map_or(0, |it| it.line), steps.last().map_or(0, |it| it.line));
-            Error::Indentation { hunk: search.number, view: source.quote(first..=last) }
+            Reason::Indentation { hunk: search.number, view: source.quote(first..=last) }
         })?
         .into_iter();
     // A diff's own endings count only if they are right about the file's.

@@ -57,7 +57,7 @@ fn odd_depths_stay_where_they_may_be_meant() {
     check_at("a.rs", RUST, &parts, Ok(&wrapped));
 }
 
-#[cfg(feature = "syntax")]
+#[cfg(feature = "languages")]
 #[test]
 fn a_python_statement_is_refused_rather_than_moved() {
     for new in ["         x()", "            x()", "x()"] {

@@ -66,7 +66,7 @@ fn a_file_named_in_passing_does_not_take_a_block() {
     check_reply(&files, &reply("Then, in `b.py`, raise it:"), Ok(&edited));
 }
 
-#[cfg(feature = "syntax")]
+#[cfg(feature = "languages")]
 #[test]
 fn an_edit_by_name_heeds_its_signature_and_its_class() {
     let text = "class A:\n    def f(self, n: int):\n        pass\n";

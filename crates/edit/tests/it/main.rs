@@ -2,7 +2,7 @@
 #![cfg(test)]
 
 mod anchoring;
-#[cfg(feature = "syntax")]
+#[cfg(feature = "languages")]
 mod definitions;
 mod depths;
 mod dialects;

@@ -1,4 +1,4 @@
-use jig_edit::{Error, Hunk};
+use jig_edit::{Hunk, Reason};
 
 use crate::check;
 
@@ -56,7 +56,9 @@ fn malformed_lines_are_named() {
         ("1:0|a", "99999999999|b", "99999999999|b"),
     ] {
         let error = Hunk::numbered(&[old], &[new]).unwrap_err();
-        assert!(matches!(error, Error::Malformed { problem } if problem.contains(culprit)));
+        assert!(
+            matches!(error.reason(), Reason::Malformed { problem, .. } if problem.contains(culprit))
+        );
     }
     check("  a\n", &numbered(&["1:2|  a"], &["1:2|b | c"]), Ok("  b | c\n"));
 }

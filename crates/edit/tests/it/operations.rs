@@ -1,5 +1,5 @@
 use jig_edit::gate::Gates;
-use jig_edit::{Error, Reply, plan};
+use jig_edit::{Reason, Reply, plan};
 
 use crate::{check_reply, owned};
 
@@ -92,7 +92,7 @@ fn one_failure_refuses_every_file() {
     let mut files = owned(&[("a", "1\n"), ("b", "2\n")]);
     let error = plan(&Reply::parse(&reply).unwrap(), &mut files, &Gates::default()).unwrap_err();
     assert_eq!((error.path(), error.code()), (Some("b"), "not_found"));
-    assert!(matches!(error.reason(), Error::NotFound { hunk: 1, .. }));
+    assert!(matches!(error.reason(), Reason::NotFound { hunk: 1, .. }));
 }
 
 #[test]

@@ -1,4 +1,4 @@
-use jig_edit::{Error, Resolver, Stream};
+use jig_edit::{Reason, Resolver, Stream};
 
 const TEXT: &str = "a = 1\nb = 2\nc = 3\n";
 
@@ -29,5 +29,5 @@ fn a_stream_that_stops_is_cut_short() {
     let mut stream = Stream::new();
     stream.push("*** Begin Patch\n*** Delete File: a\n*** Update File: f.py\n-a = 1\n");
     assert_eq!(stream.operations().len(), 1);
-    assert_eq!(stream.finish(), Err(Error::CutShort));
+    assert_eq!(stream.finish(), Err(Reason::CutShort.into()));
 }

@@ -175,6 +175,6 @@ fn a_save_after_the_preview_is_not_overwritten() {
         preview(&root, &(swap("a.txt", "one", "1") + &swap("b.txt", "two", "2"))).unwrap();
     fs::write(root.path().join("b.txt"), "TWO\n").unwrap();
     let before = contents(&root);
-    assert!(matches!(preview.commit(), Err(FileError::Changed { path }) if path == "b.txt"));
+    assert!(matches!(preview.commit(), Err(FileError::Changed { path, .. }) if path == "b.txt"));
     assert_eq!(contents(&root), before);
 }

@@ -22,7 +22,8 @@ use super::step::{ASIDE_PREFIX, Step};
 use crate::{Error, Root};
 
 pub(super) const NAME: &str = ".jig-journal";
-const VERSION: &str = "jig-journal 1";
+const MAGIC: &str = "jig-journal ";
+const VERSION: u32 = 1;
 const MAX_BYTES: u64 = 256 << 20;
 
 /// What a commit does.
@@ -106,7 +107,7 @@ impl Journal {
     pub(super) fn record(&self, root: &Root, intent: &Intent) -> io::Result<()> {
         let name = |path: &Path| root.name_of(path).unwrap_or_default();
         let digest = |digest: Option<u128>| digest.map_or("-".into(), |it| format!("{it:x}"));
-        let mut text = format!("{VERSION}\0{}\0", self.identity());
+        let mut text = format!("{MAGIC}{VERSION}\0{}\0", self.identity());
         text.extend(intent.folders.iter().map(|folder| format!("folder {}\0", name(folder))));
         text.extend(intent.steps.iter().map(|step| {
             let (before, after) = (digest(step.before), digest(step.after));
@@ -148,7 +149,10 @@ impl Journal {
             file.take(MAX_BYTES).read_to_end(&mut bytes).map_err(failure)?;
         }
         let whole = bytes.iter().rposition(|&byte| byte == 0).map_or(0, |last| last + 1);
-        let is_ours = whole > 0 || VERSION.as_bytes().starts_with(&bytes);
+        if let Some(version) = version_of(&bytes[..whole]).filter(|&version| version > VERSION) {
+            return Err(Error::NewerJournal { version });
+        }
+        let is_ours = whole > 0 || format!("{MAGIC}{VERSION}").as_bytes().starts_with(&bytes);
         let text = str::from_utf8(&bytes[..whole]).ok().filter(|_| is_ours);
         text.and_then(|text| parse(root, text, &self.identity())).ok_or(Error::UnknownJournal)
     }
@@ -160,6 +164,11 @@ impl Journal {
 
 pub(super) fn failure(cause: io::Error) -> Error {
     Error::Io { path: NAME.to_owned(), cause }
+}
+
+fn version_of(records: &[u8]) -> Option<u32> {
+    let first = records.split(|&byte| byte == 0).next()?;
+    str::from_utf8(first).ok()?.strip_prefix(MAGIC)?.parse().ok()
 }
 
 /// One that came with the project is not obeyed. Paths are trusted no more than any others.
@@ -176,7 +185,10 @@ fn parse(root: &Root, text: &str, identity: &str) -> Option<(Intent, Phase)> {
     };
     let (mut intent, mut phase) = (Intent::default(), Phase::Preparing);
     let mut records = text.split_terminator('\0');
-    records.next().is_none_or(|version| version == VERSION).then_some(())?;
+    records
+        .next()
+        .is_none_or(|first| version_of(first.as_bytes()) == Some(VERSION))
+        .then_some(())?;
     records.next().is_none_or(|written| written == identity).then_some(())?;
     while let Some(record) = records.next() {
         match record.split_once(' ').unwrap_or((record, "")) {

@@ -17,6 +17,16 @@ pub use self::recover::Interrupted;
 pub(crate) use self::recover::recover;
 use crate::{Error, Root, Text, entry::Entry, error::shown};
 
+/// A symlink, as [`Transaction::read_link`] finds it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Link {
+    /// The link's own relative name.
+    pub path: String,
+    /// What it says it leads to, which need not exist or be inside the root.
+    pub target: PathBuf,
+}
+
 /// Changes to the files of a [`Root`], held in memory until they are committed.
 ///
 /// Each call sees the effect of those before it, and one that fails has none.
@@ -70,16 +80,13 @@ impl Transaction {
         }
     }
 
-    /// If `path` itself is a symlink, its own relative name and what it says it leads to.
-    pub fn read_link(
-        &mut self,
-        path: impl AsRef<Path>,
-    ) -> Result<Option<(String, PathBuf)>, Error> {
+    /// The symlink at `path`, if that is itself one.
+    pub fn read_link(&mut self, path: impl AsRef<Path>) -> Result<Option<Link>, Error> {
         let given = path.as_ref();
         let path = self.locate(given)?;
         let Some(target) = self.link_at(&path) else { return Ok(None) };
         self.slot(&path, given)?;
-        Ok(self.root.name_of(&path).map(|name| (name, target)))
+        Ok(self.root.name_of(&path).map(|path| Link { path, target }))
     }
 
     /// Sets the content of a text file, through any symlink that stays inside the root.
@@ -98,9 +105,9 @@ impl Transaction {
         let (text, attributes) = match &slot.after {
             Some(Entry::File { bytes, attributes }) => {
                 let old = Text::decode(bytes).map_err(not_text)?;
-                (old.with_content(content.into()), attributes.clone())
+                (old.with_content(content), attributes.clone())
             }
-            _ => (Text::new(content.into()), None),
+            _ => (Text::new(content), None),
         };
         let bytes = text.encode().map_err(not_text)?;
         slot.after = Some(Entry::File { bytes: Arc::new(bytes), attributes });

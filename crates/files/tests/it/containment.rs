@@ -66,7 +66,7 @@ fn a_write_keeps_the_link_and_the_mode() {
     let (_outer, root) = maze();
     let file = root.path().join("src/a.py");
     fs::set_permissions(&file, fs::Permissions::from_mode(0o751)).unwrap();
-    root.write_text("alias", &Text::new("new".into())).unwrap();
+    root.write_text("alias", &Text::new("new")).unwrap();
     assert!(root.path().join("alias").is_symlink());
     assert_eq!(fs::read(&file).unwrap(), b"new");
     assert_eq!(fs::metadata(&file).unwrap().permissions().mode() & 0o777, 0o751);
@@ -79,7 +79,7 @@ fn a_pipe_is_refused_rather_than_waited_on() {
     let made = std::process::Command::new("mkfifo").arg(root.path().join("pipe")).status();
     assert!(made.unwrap().success());
     assert_eq!(root.read_text("pipe").unwrap_err().to_string(), "`pipe` is not a regular file");
-    assert!(matches!(root.write_text("pipe", &Text::new("x".into())), Err(Error::NotAFile { .. })));
+    assert!(matches!(root.write_text("pipe", &Text::new("x")), Err(Error::NotAFile { .. })));
 }
 
 const PARTS: &[&str] = &[
@@ -97,7 +97,7 @@ proptest! {
         if let Ok(text) = root.read_text(&path) {
             prop_assert_eq!(text.as_str(), "a");
         }
-        if root.write_text(&path, &Text::new("written".into())).is_ok() {
+        if root.write_text(&path, &Text::new("written")).is_ok() {
             let written = root.resolve(&path).unwrap().canonicalize().unwrap();
             prop_assert!(written.starts_with(root.path()));
         }

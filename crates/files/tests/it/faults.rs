@@ -139,7 +139,7 @@ fn a_kill_amid_the_renames_is_recovered_from() {
 #[test]
 fn a_journal_that_is_not_ours_moves_nothing() {
     for journal in [
-        "jig-journal 2\0",
+        "jig-journal 0\0",
         "notes",
         "jig-journal 1\0file - 1 b\0aside .jig-1\0forward\0",
         "jig-journal 1\0identity 1 1\0file - 1 b\0aside .jig-1\0forward\0",

@@ -6,6 +6,8 @@ mod containment;
 #[cfg(target_os = "linux")]
 mod faults;
 mod listing;
+#[cfg(unix)]
+mod stored;
 mod text;
 #[cfg(unix)]
 mod transactions;

@@ -18,7 +18,7 @@ fn an_edit_keeps_the_encoding() {
         let text = Text::decode(stored).unwrap();
         assert_eq!(text.as_str(), "é\r\n");
         assert_eq!(text.encode().unwrap(), stored);
-        assert_eq!(text.with_content("é".into()).encode().unwrap(), edited);
+        assert_eq!(text.with_content("é").encode().unwrap(), edited);
     }
 }
 
@@ -75,7 +75,7 @@ fn a_declaration_decides() {
     ] {
         check(ascii.as_bytes(), ascii, "é", Ok(expected));
     }
-    let converted = Text::decode(b"# coding: latin-1\n").unwrap().with_content("é".into());
+    let converted = Text::decode(b"# coding: latin-1\n").unwrap().with_content("é");
     assert_eq!(converted.encode().unwrap(), "é".as_bytes());
 }
 
@@ -106,7 +106,7 @@ proptest! {
     ) {
         let stored = [head, &body].concat();
         if let Ok(text) = Text::decode(&stored) {
-            prop_assert_eq!(text.with_content(text.as_str().to_owned()).encode().unwrap(), stored);
+            prop_assert_eq!(text.with_content(text.as_str()).encode().unwrap(), stored);
         }
     }
 }

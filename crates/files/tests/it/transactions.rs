@@ -99,7 +99,7 @@ fn a_change_by_someone_else_stops_the_commit() {
         intrude(root.path());
         let before = tree(outer.path());
         let error = transaction.commit().unwrap_err();
-        assert!(matches!(&error, Error::Changed { path } if path == changed), "{error}");
+        assert!(matches!(&error, Error::Changed { path, .. } if path == changed), "{error}");
         assert_eq!(tree(outer.path()), before);
     }
 }

@@ -16,7 +16,7 @@ impl Tree<'_> {
     ///
     /// What a language lets repeat is left out: overloads, accessors, conditional definitions,
     /// `impl` blocks, reopened classes and variables.
-    pub fn duplicates(&self, ranges: &[Range<usize>]) -> Vec<(Definition, Definition)> {
+    pub(crate) fn duplicates(&self, ranges: &[Range<usize>]) -> Vec<(Definition, Definition)> {
         let is_wanted = |definition: &Definition| {
             let next = ranges.partition_point(|range| range.end <= definition.name_bytes.start);
             ranges.get(next).is_some_and(|range| range.start <= definition.name_bytes.start)

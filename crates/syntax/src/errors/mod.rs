@@ -105,12 +105,12 @@ impl Findings {
 impl Language {
     /// The errors of `text` whose kinds come before [`Grammar`](SyntaxErrorKind::Grammar), found
     /// without parsing and in linear time.
-    pub fn scan(&self, text: &str) -> Vec<SyntaxError> {
+    pub(crate) fn scan(&self, text: &str) -> Vec<SyntaxError> {
         self.lexical_findings(text).located(text, 0)
     }
 
     /// Whether `text` has a construct that the grammar is known to refuse even where it is valid.
-    pub fn may_misread(&self, text: &str) -> bool {
+    pub(crate) fn may_misread(&self, text: &str) -> bool {
         self.quirks.checks.misreads.iter().any(|marker| text.contains(marker))
     }
 
@@ -139,7 +139,7 @@ impl Tree<'_> {
 
     /// The errors that a change within `bytes` can have caused, and perhaps others. It does not
     /// read the rest of a text that the grammar accepts.
-    pub fn errors_around(&self, bytes: Range<usize>) -> Vec<SyntaxError> {
+    pub(crate) fn errors_around(&self, bytes: Range<usize>) -> Vec<SyntaxError> {
         if self.is_partial() {
             let mut findings = self.language.lexical_findings(self.text);
             self.add_grammar_errors(&mut findings);

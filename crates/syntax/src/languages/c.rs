@@ -7,23 +7,21 @@ use crate::{DefinitionKind, Language, LanguageFn, Node, Position, Role};
 
 #[cfg(feature = "c")]
 pub(super) static C: Language =
-    family("c", tree_sitter_c::LANGUAGE).with_files(&["*.c", "*.h"]).with_quirks(&QUIRKS);
+    family("c", tree_sitter_c::LANGUAGE).files(&["*.c", "*.h"]).quirks(&QUIRKS);
 
 #[cfg(feature = "cpp")]
 pub(super) static CPP: Language = family("cpp", tree_sitter_cpp::LANGUAGE)
-    .with_files(&[
-        "*.cpp", "*.cc", "*.cxx", "*.c++", "*.hpp", "*.hh", "*.hxx", "*.h", "*.ipp", "*.tcc",
-    ])
-    .with_quirks(&Quirks { overloads: true, ..QUIRKS });
+    .files(&["*.cpp", "*.cc", "*.cxx", "*.c++", "*.hpp", "*.hh", "*.hxx", "*.h", "*.ipp", "*.tcc"])
+    .quirks(&Quirks { overloads: true, ..QUIRKS });
 
 const fn family(name: &'static str, grammar: LanguageFn) -> Language {
     Language::new(name, grammar)
         .with_line_comment("//")
-        .with_doc_comments(&["/*", "//"])
-        .with_roles(ROLES)
-        .with_definitions(DEFINITIONS)
-        .with_wrappers("template_declaration")
-        .with_positions(POSITIONS)
+        .doc_comments(&["/*", "//"])
+        .roles(ROLES)
+        .definitions(DEFINITIONS)
+        .wrappers("template_declaration")
+        .positions(POSITIONS)
 }
 
 static ROLES: &[(Role, &str)] = &[

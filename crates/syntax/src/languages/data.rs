@@ -23,10 +23,10 @@ const JSON_CHECKS: Checks = Checks {
 
 #[cfg(feature = "json")]
 pub(super) static JSON: Language = Language::new("json", tree_sitter_json::LANGUAGE)
-    .with_files(&["*.json", "*.ipynb", "*.webmanifest", "composer.lock"])
+    .files(&["*.json", "*.ipynb", "*.webmanifest", "composer.lock"])
     .for_data()
-    .with_roles(JSON_ROLES)
-    .with_quirks(&Quirks {
+    .roles(JSON_ROLES)
+    .quirks(&Quirks {
         // A file that has comments is read by something that takes trailing commas too.
         checks: Checks {
             doubts: |error| {
@@ -40,7 +40,7 @@ pub(super) static JSON: Language = Language::new("json", tree_sitter_json::LANGU
 
 #[cfg(feature = "json")]
 pub(super) static JSONC: Language = Language::new("jsonc", tree_sitter_json::LANGUAGE)
-    .with_files(&[
+    .files(&[
         "*.jsonc",
         "tsconfig*.json",
         "jsconfig*.json",
@@ -55,8 +55,8 @@ pub(super) static JSONC: Language = Language::new("jsonc", tree_sitter_json::LAN
     ])
     .with_line_comment("//")
     .for_data()
-    .with_roles(JSON_ROLES)
-    .with_quirks(&Quirks {
+    .roles(JSON_ROLES)
+    .quirks(&Quirks {
         checks: Checks {
             doubts: |error| (JSON_CHECKS.doubts)(error) || is_trailing_comma(error),
             ..JSON_CHECKS
@@ -66,14 +66,14 @@ pub(super) static JSONC: Language = Language::new("jsonc", tree_sitter_json::LAN
 
 #[cfg(feature = "yaml")]
 pub(super) static YAML: Language = Language::new("yaml", tree_sitter_yaml::LANGUAGE)
-    .with_files(&["*.yaml", "*.yml", ".clang-format", "CITATION.cff"])
+    .files(&["*.yaml", "*.yml", ".clang-format", "CITATION.cff"])
     .with_line_comment("#")
     .for_data()
-    .with_roles(&[
+    .roles(&[
         (Role::String, "double_quote_scalar single_quote_scalar block_scalar"),
         (Role::Comment, "comment"),
     ])
-    .with_quirks(&Quirks {
+    .quirks(&Quirks {
         checks: Checks {
             // The grammar counts lines in sixteen bits.
             misreads_text: |text| is_template(text) || text.lines().count() >= i16::MAX as usize,
@@ -84,15 +84,11 @@ pub(super) static YAML: Language = Language::new("yaml", tree_sitter_yaml::LANGU
 
 #[cfg(feature = "toml")]
 pub(super) static TOML: Language = Language::new("toml", tree_sitter_toml_ng::LANGUAGE)
-    .with_files(&["*.toml", "Cargo.lock", "Pipfile", "poetry.lock", "uv.lock"])
+    .files(&["*.toml", "Cargo.lock", "Pipfile", "poetry.lock", "uv.lock"])
     .with_line_comment("#")
     .for_data()
-    .with_roles(&[
-        (Role::String, "string"),
-        (Role::Number, "integer float"),
-        (Role::Comment, "comment"),
-    ])
-    .with_quirks(&Quirks {
+    .roles(&[(Role::String, "string"), (Role::Number, "integer float"), (Role::Comment, "comment")])
+    .quirks(&Quirks {
         // TOML 1.1 lets an inline table span lines and end in a comma.
         checks: Checks {
             layout: Some(crate::errors::toml::check),
@@ -107,10 +103,10 @@ pub(super) static TOML: Language = Language::new("toml", tree_sitter_toml_ng::LA
 
 #[cfg(feature = "xml")]
 pub(super) static XML: Language = Language::new("xml", tree_sitter_xml::LANGUAGE_XML)
-    .with_files(&["*.xml", "*.xsd", "*.xsl", "*.xslt", "*.svg", "*.csproj", "*.xaml"])
+    .files(&["*.xml", "*.xsd", "*.xsl", "*.xslt", "*.svg", "*.csproj", "*.xaml"])
     .for_data()
-    .with_roles(&[(Role::String, "AttValue CDSect"), (Role::Comment, "Comment")])
-    .with_quirks(&Quirks {
+    .roles(&[(Role::String, "AttValue CDSect"), (Role::Comment, "Comment")])
+    .quirks(&Quirks {
         checks: Checks {
             misreads: &["<?", "<!DOCTYPE", "<!ENTITY", "]]"],
             misreads_text: is_template,
@@ -121,14 +117,14 @@ pub(super) static XML: Language = Language::new("xml", tree_sitter_xml::LANGUAGE
 
 #[cfg(feature = "css")]
 pub(super) static CSS: Language = Language::new("css", tree_sitter_css::LANGUAGE)
-    .with_files(&["*.css"])
+    .files(&["*.css"])
     .for_data()
-    .with_roles(&[
+    .roles(&[
         (Role::Block, "stylesheet block"),
         (Role::String, "string_value"),
         (Role::Comment, "comment"),
     ])
-    .with_quirks(&Quirks {
+    .quirks(&Quirks {
         // CSS is made to be extended: a browser skips what it does not know.
         checks: Checks {
             lexicon: Some(&Lexicon {
@@ -145,14 +141,14 @@ pub(super) static CSS: Language = Language::new("css", tree_sitter_css::LANGUAGE
 
 #[cfg(feature = "hcl")]
 pub(super) static HCL: Language = Language::new("hcl", tree_sitter_hcl::LANGUAGE)
-    .with_files(&["*.tf", "*.tfvars", "*.hcl"])
+    .files(&["*.tf", "*.tfvars", "*.hcl"])
     .with_line_comment("#")
     .for_data()
-    .with_roles(&[
+    .roles(&[
         (Role::String, "string_lit quoted_template heredoc_template"),
         (Role::Comment, "comment"),
     ])
-    .with_quirks(&Quirks {
+    .quirks(&Quirks {
         checks: Checks { misreads: &["provider::"], ..Checks::GRAMMAR },
         ..Quirks::NONE
     });

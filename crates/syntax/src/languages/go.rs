@@ -5,10 +5,10 @@ use crate::text::is_among;
 use crate::{DefinitionKind, Language, Position, Role};
 
 pub(super) static GO: Language = Language::new("go", tree_sitter_go::LANGUAGE)
-    .with_files(&["*.go"])
+    .files(&["*.go"])
     .with_line_comment("//")
-    .with_doc_comments(&["//", "/*"])
-    .with_roles(&[
+    .doc_comments(&["//", "/*"])
+    .roles(&[
         (Role::Name, "identifier field_identifier package_identifier"),
         (Role::TypeName, "type_identifier"),
         (Role::Function, "function_declaration method_declaration"),
@@ -32,15 +32,15 @@ pub(super) static GO: Language = Language::new("go", tree_sitter_go::LANGUAGE)
         (Role::Keyword, "true false nil"),
         (Role::Comment, "comment"),
     ])
-    .with_definitions(&[
+    .definitions(&[
         (DefinitionKind::Function, "function_declaration method_declaration"),
         (DefinitionKind::Declaration, "method_elem"),
         (DefinitionKind::Container, "type_spec type_alias"),
         (DefinitionKind::Constant, "const_spec.name"),
         (DefinitionKind::Variable, "var_spec.name"),
     ])
-    .with_wrappers("type_declaration const_declaration var_declaration")
-    .with_positions(&[
+    .wrappers("type_declaration const_declaration var_declaration")
+    .positions(&[
         (
             Position::Binding,
             "function_declaration.name method_declaration.name method_elem.name type_spec.name
@@ -55,7 +55,7 @@ pub(super) static GO: Language = Language::new("go", tree_sitter_go::LANGUAGE)
         (Position::ImportedModule, "import_spec.path"),
         (Position::Ignored, "package_clause"),
     ])
-    .with_quirks(&Quirks {
+    .quirks(&Quirks {
         checks: Checks {
             lexicon: Some(&Lexicon { quotes: &[Quote::line("\""), Quote::raw("`")], ..Lexicon::PLAIN }),
             // Since Go 1.26 `new` takes any expression.

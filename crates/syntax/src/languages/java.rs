@@ -8,10 +8,10 @@ const FUNCTIONS: &str =
     "method_declaration constructor_declaration compact_constructor_declaration";
 
 pub(super) static JAVA: Language = Language::new("java", tree_sitter_java::LANGUAGE)
-    .with_files(&["*.java"])
+    .files(&["*.java"])
     .with_line_comment("//")
-    .with_doc_comments(&["/**", "///"])
-    .with_roles(&[
+    .doc_comments(&["/**", "///"])
+    .roles(&[
         (Role::Name, "identifier"),
         (Role::TypeName, "type_identifier"),
         (Role::Function, FUNCTIONS),
@@ -36,13 +36,13 @@ pub(super) static JAVA: Language = Language::new("java", tree_sitter_java::LANGU
         (Role::Keyword, "true false null_literal"),
         (Role::Comment, "line_comment block_comment"),
     ])
-    .with_definitions(&[
+    .definitions(&[
         (DefinitionKind::Function, FUNCTIONS),
         (DefinitionKind::Container, TYPES),
         (DefinitionKind::Constant, "constant_declaration.declarator"),
         (DefinitionKind::Variable, "field_declaration.declarator"),
     ])
-    .with_positions(&[
+    .positions(&[
         (
             Position::Binding,
             "class_declaration.name interface_declaration.name enum_declaration.name
@@ -61,7 +61,7 @@ pub(super) static JAVA: Language = Language::new("java", tree_sitter_java::LANGU
         (Position::ImportedModule, "import_declaration"),
         (Position::Ignored, "package_declaration element_value_pair.key labeled_statement break_statement continue_statement"),
     ])
-    .with_quirks(&Quirks {
+    .quirks(&Quirks {
         checks: Checks {
             lexicon: Some(&Lexicon { quotes: &[Quote::block("\"\"\""), Quote::line("\"")], ..Lexicon::PLAIN }),
             // Module imports, and statements before a constructor's call of another.

@@ -7,27 +7,27 @@ use crate::{DefinitionKind, Language, LanguageFn, Position, Role};
 
 #[cfg(feature = "javascript")]
 pub(super) static JAVASCRIPT: Language = script("javascript", tree_sitter_javascript::LANGUAGE)
-    .with_files(&["*.js", "*.jsx", "*.mjs", "*.cjs"])
-    .with_interpreters(&["node", "nodejs"]);
+    .files(&["*.js", "*.jsx", "*.mjs", "*.cjs"])
+    .interpreters(&["node", "nodejs"]);
 
 #[cfg(feature = "typescript")]
 pub(super) static TYPESCRIPT: Language =
     script("typescript", tree_sitter_typescript::LANGUAGE_TYPESCRIPT)
-        .with_files(&["*.ts", "*.mts", "*.cts"]);
+        .files(&["*.ts", "*.mts", "*.cts"]);
 
 #[cfg(feature = "typescript")]
 pub(super) static TSX: Language =
-    script("tsx", tree_sitter_typescript::LANGUAGE_TSX).with_files(&["*.tsx"]);
+    script("tsx", tree_sitter_typescript::LANGUAGE_TSX).files(&["*.tsx"]);
 
 const fn script(name: &'static str, grammar: LanguageFn) -> Language {
     Language::new(name, grammar)
         .with_line_comment("//")
-        .with_doc_comments(&["/**"])
-        .with_roles(ROLES)
-        .with_definitions(DEFINITIONS)
-        .with_wrappers("export_statement lexical_declaration variable_declaration expression_statement ambient_declaration")
-        .with_positions(POSITIONS)
-        .with_quirks(&QUIRKS)
+        .doc_comments(&["/**"])
+        .roles(ROLES)
+        .definitions(DEFINITIONS)
+        .wrappers("export_statement lexical_declaration variable_declaration expression_statement ambient_declaration")
+        .positions(POSITIONS)
+        .quirks(&QUIRKS)
 }
 
 static ROLES: &[(Role, &str)] = &[

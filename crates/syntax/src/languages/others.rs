@@ -7,10 +7,10 @@ use crate::{DefinitionKind, Language, Position, Role};
 
 #[cfg(feature = "csharp")]
 pub(super) static CSHARP: Language = Language::new("csharp", tree_sitter_c_sharp::LANGUAGE)
-    .with_files(&["*.cs"])
+    .files(&["*.cs"])
     .with_line_comment("//")
-    .with_doc_comments(&["///", "/**"])
-    .with_roles(&[
+    .doc_comments(&["///", "/**"])
+    .roles(&[
         (Role::Name, "identifier"),
         (Role::Function, "method_declaration constructor_declaration local_function_statement"),
         (Role::Lambda, "lambda_expression"),
@@ -23,7 +23,7 @@ pub(super) static CSHARP: Language = Language::new("csharp", tree_sitter_c_sharp
         (Role::String, "string_literal verbatim_string_literal raw_string_literal interpolated_string_expression"),
         (Role::Comment, "comment documentation_comment"),
     ])
-    .with_definitions(&[
+    .definitions(&[
         (DefinitionKind::Function, "method_declaration constructor_declaration local_function_statement"),
         (
             DefinitionKind::Container,
@@ -32,7 +32,7 @@ pub(super) static CSHARP: Language = Language::new("csharp", tree_sitter_c_sharp
         ),
         (DefinitionKind::Variable, "property_declaration"),
     ])
-    .with_positions(&[
+    .positions(&[
         (
             Position::Binding,
             "method_declaration.name constructor_declaration.name local_function_statement.name
@@ -46,7 +46,7 @@ pub(super) static CSHARP: Language = Language::new("csharp", tree_sitter_c_sharp
         (Position::Type, "base_list parameter.type variable_declaration.type object_creation_expression.type"),
         (Position::Module, "using_directive"),
     ])
-    .with_quirks(&Quirks {
+    .quirks(&Quirks {
         checks: Checks { misreads_text: |text| text.contains("#if"), ..Checks::GRAMMAR },
         overloads: true,
         repeatable: "class_declaration struct_declaration namespace_declaration",
@@ -77,10 +77,10 @@ static BRACKETS_ONLY: Quirks = Quirks {
 
 #[cfg(feature = "kotlin")]
 pub(super) static KOTLIN: Language = Language::new("kotlin", tree_sitter_kotlin_ng::LANGUAGE)
-    .with_files(&["*.kt", "*.kts"])
+    .files(&["*.kt", "*.kts"])
     .with_line_comment("//")
-    .with_doc_comments(&["/**"])
-    .with_roles(&[
+    .doc_comments(&["/**"])
+    .roles(&[
         (Role::Name, "identifier"),
         (Role::Function, "function_declaration"),
         (Role::Lambda, "lambda_literal"),
@@ -89,25 +89,25 @@ pub(super) static KOTLIN: Language = Language::new("kotlin", tree_sitter_kotlin_
         (Role::String, "string_literal multiline_string_literal"),
         (Role::Comment, "line_comment block_comment"),
     ])
-    .with_definitions(&[
+    .definitions(&[
         (DefinitionKind::Function, "function_declaration"),
         (DefinitionKind::Container, "class_declaration object_declaration"),
     ])
-    .with_positions(&[
+    .positions(&[
         (Position::Binding, "function_declaration.name class_declaration.name object_declaration.name variable_declaration parameter"),
         (Position::Inherited, "qualified_identifier"),
         (Position::Call, "call_expression"),
         (Position::Type, "user_type"),
         (Position::ImportedModule, "import"),
     ])
-    .with_quirks(&BRACKETS_ONLY);
+    .quirks(&BRACKETS_ONLY);
 
 #[cfg(feature = "swift")]
 pub(super) static SWIFT: Language = Language::new("swift", tree_sitter_swift::LANGUAGE)
-    .with_files(&["*.swift"])
+    .files(&["*.swift"])
     .with_line_comment("//")
-    .with_doc_comments(&["///", "/**"])
-    .with_roles(&[
+    .doc_comments(&["///", "/**"])
+    .roles(&[
         (Role::Name, "simple_identifier"),
         (Role::TypeName, "type_identifier"),
         (Role::Function, "function_declaration"),
@@ -117,26 +117,26 @@ pub(super) static SWIFT: Language = Language::new("swift", tree_sitter_swift::LA
         (Role::String, "line_string_literal multi_line_string_literal raw_string_literal"),
         (Role::Comment, "comment multiline_comment"),
     ])
-    .with_definitions(&[
+    .definitions(&[
         (DefinitionKind::Function, "function_declaration"),
         (DefinitionKind::Declaration, "protocol_function_declaration"),
         (DefinitionKind::Container, "class_declaration protocol_declaration typealias_declaration"),
     ])
-    .with_positions(&[
+    .positions(&[
         (Position::Binding, "function_declaration.name class_declaration.name protocol_declaration.name pattern parameter"),
         (Position::Inherited, "navigation_expression.suffix"),
         (Position::Member, "navigation_suffix.suffix"),
         (Position::Call, "call_expression"),
         (Position::Module, "import_declaration"),
     ])
-    .with_quirks(&BRACKETS_ONLY);
+    .quirks(&BRACKETS_ONLY);
 
 #[cfg(feature = "zig")]
 pub(super) static ZIG: Language = Language::new("zig", tree_sitter_zig::LANGUAGE)
-    .with_files(&["*.zig"])
+    .files(&["*.zig"])
     .with_line_comment("//")
-    .with_doc_comments(&["///"])
-    .with_roles(&[
+    .doc_comments(&["///"])
+    .roles(&[
         (Role::Name, "identifier"),
         (Role::Function, "function_declaration"),
         (Role::Parameters, "parameters"),
@@ -144,11 +144,11 @@ pub(super) static ZIG: Language = Language::new("zig", tree_sitter_zig::LANGUAGE
         (Role::String, "string multiline_string"),
         (Role::Comment, "comment"),
     ])
-    .with_definitions(&[
+    .definitions(&[
         (DefinitionKind::Function, "function_declaration"),
         (DefinitionKind::Variable, "variable_declaration"),
     ])
-    .with_positions(&[
+    .positions(&[
         (Position::Binding, "function_declaration.name parameter.name"),
         (Position::Member, "field_expression.member"),
         (Position::Call, "call_expression.function"),

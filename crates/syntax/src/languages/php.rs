@@ -5,11 +5,11 @@ use crate::{DefinitionKind, Language, Position, Role};
 const TYPES: &str = "class_declaration interface_declaration trait_declaration enum_declaration";
 
 pub(super) static PHP: Language = Language::new("php", tree_sitter_php::LANGUAGE_PHP)
-    .with_files(&["*.php", "*.phtml"])
-    .with_interpreters(&["php"])
+    .files(&["*.php", "*.phtml"])
+    .interpreters(&["php"])
     .with_line_comment("//")
-    .with_doc_comments(&["/**"])
-    .with_roles(&[
+    .doc_comments(&["/**"])
+    .roles(&[
         (Role::Name, "name"),
         (Role::Function, "function_definition method_declaration"),
         (Role::Lambda, "anonymous_function arrow_function"),
@@ -37,14 +37,14 @@ pub(super) static PHP: Language = Language::new("php", tree_sitter_php::LANGUAGE
         (Role::Keyword, "boolean null"),
         (Role::Comment, "comment"),
     ])
-    .with_definitions(&[
+    .definitions(&[
         (DefinitionKind::Function, "function_definition method_declaration"),
         (DefinitionKind::Container, TYPES),
         (DefinitionKind::Constant, "const_element"),
         (DefinitionKind::Variable, "property_element"),
     ])
-    .with_wrappers("const_declaration property_declaration")
-    .with_positions(&[
+    .wrappers("const_declaration property_declaration")
+    .positions(&[
         (
             Position::Binding,
             "function_definition.name method_declaration.name class_declaration.name
@@ -67,7 +67,7 @@ pub(super) static PHP: Language = Language::new("php", tree_sitter_php::LANGUAGE
         (Position::ImportedModule, "namespace_use_clause"),
         (Position::Ignored, "variable_name argument.name namespace_definition.name"),
     ])
-    .with_quirks(&Quirks {
+    .quirks(&Quirks {
         checks: Checks { misreads: &["__halt_compiler"], ..Checks::GRAMMAR },
         is_test: |annotation| annotation.contains("#[Test]"),
         ..Quirks::NONE

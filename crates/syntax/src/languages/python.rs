@@ -4,10 +4,10 @@ use crate::scopes::Scoping;
 use crate::{DefinitionKind, Language, Position, Role};
 
 pub(super) static PYTHON: Language = Language::new("python", tree_sitter_python::LANGUAGE)
-    .with_files(&["*.py", "*.pyi", "*.pyw"])
-    .with_interpreters(&["python", "pypy"])
+    .files(&["*.py", "*.pyi", "*.pyw"])
+    .interpreters(&["python", "pypy"])
     .with_line_comment("#")
-    .with_roles(&[
+    .roles(&[
         (Role::Name, "identifier"),
         (Role::Function, "function_definition"),
         (Role::Lambda, "lambda"),
@@ -33,13 +33,13 @@ pub(super) static PYTHON: Language = Language::new("python", tree_sitter_python:
         (Role::Keyword, "true false none"),
         (Role::Comment, "comment"),
     ])
-    .with_definitions(&[
+    .definitions(&[
         (DefinitionKind::Function, "function_definition"),
         (DefinitionKind::Container, "class_definition"),
         (DefinitionKind::Variable, "assignment.left type_alias_statement.left"),
     ])
-    .with_wrappers("decorated_definition expression_statement")
-    .with_positions(&[
+    .wrappers("decorated_definition expression_statement")
+    .positions(&[
         (
             Position::Binding,
             "function_definition.name class_definition.name parameters lambda_parameters
@@ -69,7 +69,7 @@ pub(super) static PYTHON: Language = Language::new("python", tree_sitter_python:
         (Position::ImportedModule, "import_statement.name"),
         (Position::Ignored, "keyword_argument.name"),
     ])
-    .with_quirks(&Quirks {
+    .quirks(&Quirks {
         checks: Checks {
             layout: Some(python::check),
             misreads_text: python::dedents_in_brackets,

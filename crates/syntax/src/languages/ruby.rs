@@ -2,11 +2,11 @@ use crate::language::Quirks;
 use crate::{DefinitionKind, Language, Position, Role};
 
 pub(super) static RUBY: Language = Language::new("ruby", tree_sitter_ruby::LANGUAGE)
-    .with_files(&["*.rb", "*.rake", "*.gemspec", "*.ru", "Gemfile", "Rakefile", "Vagrantfile", "Podfile"])
-    .with_interpreters(&["ruby"])
+    .files(&["*.rb", "*.rake", "*.gemspec", "*.ru", "Gemfile", "Rakefile", "Vagrantfile", "Podfile"])
+    .interpreters(&["ruby"])
     .with_line_comment("#")
-    .with_doc_comments(&["#"])
-    .with_roles(&[
+    .doc_comments(&["#"])
+    .roles(&[
         (Role::Name, "identifier setter operator"),
         (Role::TypeName, "constant"),
         (Role::Function, "method singleton_method"),
@@ -28,12 +28,12 @@ pub(super) static RUBY: Language = Language::new("ruby", tree_sitter_ruby::LANGU
         (Role::Keyword, "true false nil"),
         (Role::Comment, "comment"),
     ])
-    .with_definitions(&[
+    .definitions(&[
         (DefinitionKind::Function, "method singleton_method"),
         (DefinitionKind::Container, "class module"),
         (DefinitionKind::Variable, "assignment.left"),
     ])
-    .with_positions(&[
+    .positions(&[
         (
             Position::Binding,
             "method.name singleton_method.name class.name module.name assignment.left
@@ -46,4 +46,4 @@ pub(super) static RUBY: Language = Language::new("ruby", tree_sitter_ruby::LANGU
         (Position::Qualifier, "scope_resolution.scope"),
         (Position::Call, "call.method"),
     ])
-    .with_quirks(&Quirks { is_hazard: crate::hazards::has_long_heredoc_word, loaders: "require require_relative load", repeatable: "class module", ..Quirks::NONE });
+    .quirks(&Quirks { is_hazard: crate::hazards::has_long_heredoc_word, loaders: "require require_relative load", repeatable: "class module", ..Quirks::NONE });

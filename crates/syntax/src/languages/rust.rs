@@ -5,10 +5,10 @@ use crate::text::last_word;
 use crate::{DefinitionKind, Language, Node, Position, Role};
 
 pub(super) static RUST: Language = Language::new("rust", tree_sitter_rust::LANGUAGE)
-    .with_files(&["*.rs"])
+    .files(&["*.rs"])
     .with_line_comment("//")
-    .with_doc_comments(&["///", "/**"])
-    .with_roles(&[
+    .doc_comments(&["///", "/**"])
+    .roles(&[
         (Role::Name, "identifier field_identifier shorthand_field_identifier"),
         (Role::TypeName, "type_identifier"),
         (Role::Function, "function_item"),
@@ -37,7 +37,7 @@ pub(super) static RUST: Language = Language::new("rust", tree_sitter_rust::LANGU
         (Role::Keyword, "boolean_literal"),
         (Role::Comment, "line_comment block_comment"),
     ])
-    .with_definitions(&[
+    .definitions(&[
         (DefinitionKind::Function, "function_item"),
         (DefinitionKind::Declaration, "function_signature_item"),
         (
@@ -47,7 +47,7 @@ pub(super) static RUST: Language = Language::new("rust", tree_sitter_rust::LANGU
         ),
         (DefinitionKind::Constant, "const_item static_item"),
     ])
-    .with_positions(&[
+    .positions(&[
         (
             Position::Binding,
             "function_item.name function_signature_item.name struct_item.name enum_item.name
@@ -81,7 +81,7 @@ pub(super) static RUST: Language = Language::new("rust", tree_sitter_rust::LANGU
         ),
         (Position::Ignored, "lifetime label attribute"),
     ])
-    .with_quirks(&Quirks {
+    .quirks(&Quirks {
         checks: Checks {
             lexicon: Some(&Lexicon {
                 comments_nest: true,

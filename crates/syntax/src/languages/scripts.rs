@@ -7,11 +7,11 @@ use crate::{DefinitionKind, Language, Node, Position, Role};
 
 #[cfg(feature = "bash")]
 pub(super) static BASH: Language = Language::new("bash", tree_sitter_bash::LANGUAGE)
-    .with_files(&["*.sh", "*.bash", ".bashrc", ".bash_profile", ".profile", "PKGBUILD"])
-    .with_interpreters(&["sh", "bash", "dash", "ash"])
+    .files(&["*.sh", "*.bash", ".bashrc", ".bash_profile", ".profile", "PKGBUILD"])
+    .interpreters(&["sh", "bash", "dash", "ash"])
     .with_line_comment("#")
-    .with_doc_comments(&["#"])
-    .with_roles(&[
+    .doc_comments(&["#"])
+    .roles(&[
         (Role::Name, "command_name"),
         (Role::Function, "function_definition"),
         (Role::Block, "program compound_statement do_group"),
@@ -21,9 +21,9 @@ pub(super) static BASH: Language = Language::new("bash", tree_sitter_bash::LANGU
         (Role::String, "string raw_string ansi_c_string heredoc_body"),
         (Role::Comment, "comment"),
     ])
-    .with_definitions(&[(DefinitionKind::Function, "function_definition")])
-    .with_positions(&[(Position::Call, "command.name")])
-    .with_quirks(&Quirks {
+    .definitions(&[(DefinitionKind::Function, "function_definition")])
+    .positions(&[(Position::Call, "command.name")])
+    .quirks(&Quirks {
         // The grammar knows only the common forms of expansions, tests and here-documents.
         checks: Checks {
             misreads: &["${", "$((", "((", "<<", "[[", "`", "<>", "\\"],
@@ -34,11 +34,11 @@ pub(super) static BASH: Language = Language::new("bash", tree_sitter_bash::LANGU
 
 #[cfg(feature = "lua")]
 pub(super) static LUA: Language = Language::new("lua", tree_sitter_lua::LANGUAGE)
-    .with_files(&["*.lua", "*.rockspec"])
-    .with_interpreters(&["lua", "luajit"])
+    .files(&["*.lua", "*.rockspec"])
+    .interpreters(&["lua", "luajit"])
     .with_line_comment("--")
-    .with_doc_comments(&["--"])
-    .with_roles(&[
+    .doc_comments(&["--"])
+    .roles(&[
         (Role::Name, "identifier"),
         (Role::Function, "function_declaration"),
         (Role::Lambda, "function_definition"),
@@ -56,8 +56,8 @@ pub(super) static LUA: Language = Language::new("lua", tree_sitter_lua::LANGUAGE
         (Role::Keyword, "true false nil"),
         (Role::Comment, "comment"),
     ])
-    .with_definitions(&[(DefinitionKind::Function, "function_declaration")])
-    .with_positions(&[
+    .definitions(&[(DefinitionKind::Function, "function_declaration")])
+    .positions(&[
         (
             Position::Binding,
             "function_declaration.name parameters variable_list for_numeric_clause.name",
@@ -66,21 +66,18 @@ pub(super) static LUA: Language = Language::new("lua", tree_sitter_lua::LANGUAGE
         (Position::Call, "function_call.name"),
         (Position::Ignored, "field.name"),
     ])
-    .with_quirks(&Quirks { loaders: "require", ..Quirks::NONE });
+    .quirks(&Quirks { loaders: "require", ..Quirks::NONE });
 
 #[cfg(feature = "make")]
 pub(super) static MAKE: Language = Language::new("make", tree_sitter_make::LANGUAGE)
-    .with_files(&["Makefile", "GNUmakefile", "*.mk", "Makefile.*"])
+    .files(&["Makefile", "GNUmakefile", "*.mk", "Makefile.*"])
     .with_line_comment("#")
-    .with_doc_comments(&["#"])
+    .doc_comments(&["#"])
     .for_data()
-    .with_roles(&[(Role::Name, "word"), (Role::Comment, "comment")])
-    .with_definitions(&[(DefinitionKind::Variable, "variable_assignment define_directive")])
-    .with_positions(&[(
-        Position::Binding,
-        "targets variable_assignment.name define_directive.name",
-    )])
-    .with_quirks(&Quirks {
+    .roles(&[(Role::Name, "word"), (Role::Comment, "comment")])
+    .definitions(&[(DefinitionKind::Variable, "variable_assignment define_directive")])
+    .positions(&[(Position::Binding, "targets variable_assignment.name define_directive.name")])
+    .quirks(&Quirks {
         // What a line is depends on what its variables expand to.
         checks: Checks { layout: Some(make::check), misreads_text: |_| true, ..Checks::GRAMMAR },
         ..Quirks::NONE
@@ -89,20 +86,14 @@ pub(super) static MAKE: Language = Language::new("make", tree_sitter_make::LANGU
 #[cfg(feature = "dockerfile")]
 pub(super) static DOCKERFILE: Language =
     Language::new("dockerfile", tree_sitter_containerfile::LANGUAGE)
-        .with_files(&[
-            "Dockerfile",
-            "Containerfile",
-            "*.dockerfile",
-            "Dockerfile.*",
-            "Containerfile.*",
-        ])
+        .files(&["Dockerfile", "Containerfile", "*.dockerfile", "Dockerfile.*", "Containerfile.*"])
         .with_line_comment("#")
         .for_data()
-        .with_roles(&[
+        .roles(&[
             (Role::String, "double_quoted_string single_quoted_string json_string heredoc_block"),
             (Role::Comment, "comment"),
         ])
-        .with_quirks(&Quirks {
+        .quirks(&Quirks {
             checks: Checks {
                 misreads_text: |text| {
                     ["<<", "escape=", "{{", "{%"].iter().any(|it| text.contains(it))

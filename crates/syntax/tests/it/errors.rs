@@ -1,3 +1,4 @@
+use jig_syntax::internal::LanguageExt;
 use jig_syntax::{Language, SyntaxErrorKind};
 
 use crate::parse;

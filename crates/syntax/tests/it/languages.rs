@@ -32,14 +32,17 @@ fn every_language_loads() {
 #[test]
 fn a_language_is_added_from_outside() {
     static MINE: Language = Language::new("mine", tree_sitter_python::LANGUAGE)
-        .with_files(&["*.mine"])
-        .with_definitions(&[(DefinitionKind::Function, "function_definition")]);
+        .files(&["*.mine"])
+        .definitions(&[(DefinitionKind::Function, "function_definition")]);
     MINE.register().unwrap();
     assert_eq!(crate::parse("a.mine", "def f(): pass").definitions()[0].name, "f");
 
     static MISSPELT: Language = Language::new("misspelt", tree_sitter_python::LANGUAGE)
-        .with_roles(&[(Role::Name, "identifier identifer")]);
-    assert_eq!(MISSPELT.register(), Err(InvalidLanguage::Unknown { names: vec!["identifer"] }));
+        .roles(&[(Role::Name, "identifier identifer")]);
+    let refused = MISSPELT.register();
+    assert!(
+        matches!(refused, Err(InvalidLanguage::Unknown { names, .. }) if names == ["identifer"])
+    );
     assert!(Language::named("misspelt").is_none());
 }
 

@@ -1,5 +1,7 @@
 use std::collections::HashMap;
 
+use jig_syntax::internal::TreeExt;
+
 use super::{program, report};
 use crate::gate::mapping::Side;
 use crate::gate::{Gate, Objection, ObjectionKind, Subject};

@@ -33,5 +33,5 @@ fn report(
         0 => {}
         more => clauses.push(format!("and {more} more")),
     }
-    Err(Objection::new(format!("{}. {advice}", clauses.join("; "))).of_kind(kind).at_line(line))
+    Err(Objection::new(format!("{}. {advice}", clauses.join("; "))).with_kind(kind).with_line(line))
 }

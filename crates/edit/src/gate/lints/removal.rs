@@ -1,6 +1,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 
+use jig_syntax::internal::TreeExt;
 use jig_syntax::{Definition, DefinitionKind, Reference, ReferenceKind, Tree};
 
 use super::{program, report};

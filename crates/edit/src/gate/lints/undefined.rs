@@ -1,5 +1,7 @@
 use std::collections::HashSet;
 
+use jig_syntax::internal::TreeExt;
+
 use super::{program, report};
 use crate::gate::mapping::Side;
 use crate::gate::{Gate, Objection, ObjectionKind, Subject};

@@ -2,6 +2,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use jig_syntax::Tree;
+use jig_syntax::internal::TreeExt;
 
 use super::{program, report};
 use crate::gate::mapping::{Side, lines_of, with_neighbours};

@@ -4,6 +4,7 @@
 use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
 
+use jig_syntax::internal::LanguageExt;
 use jig_syntax::{SyntaxError, SyntaxErrorKind};
 
 use crate::edit::Block;

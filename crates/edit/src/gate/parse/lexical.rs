@@ -4,6 +4,7 @@
 use std::collections::HashMap;
 use std::hash::Hash;
 
+use jig_syntax::internal::LanguageExt;
 use jig_syntax::{Language, SyntaxError, SyntaxErrorKind};
 
 use crate::gate::Subject;

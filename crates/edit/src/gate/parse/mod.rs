@@ -3,6 +3,7 @@ mod lexical;
 
 use std::collections::BTreeSet;
 
+use jig_syntax::internal::{LanguageExt, TreeExt};
 use jig_syntax::{SyntaxError, SyntaxErrorKind};
 
 use super::mapping::Side;
@@ -77,5 +78,5 @@ fn objection(subject: &Subject<'_>, error: &SyntaxError) -> Objection {
         error.message,
         quote(subject.edit().new_text(), shown)
     );
-    Objection::new(message).of_kind(ObjectionKind::Syntax).at_line(line)
+    Objection::new(message).with_kind(ObjectionKind::Syntax).with_line(line)
 }

@@ -88,7 +88,7 @@ fn objection(number: usize, line: &str) -> Objection {
         "line {number} of the result would be the placeholder `{line}`, and nothing fills it in. \
          Write out all the lines that should be there, or replace only the lines that change"
     );
-    Objection::new(message).of_kind(ObjectionKind::Placeholder).at_line(number)
+    Objection::new(message).with_kind(ObjectionKind::Placeholder).with_line(number)
 }
 
 fn lines<'a>(

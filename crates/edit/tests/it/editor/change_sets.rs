@@ -93,7 +93,7 @@ proptest! {
                 both.sort_by_key(|change| change.range.start);
                 prop_assert_eq!(applied(&applied(&old, &theirs), &rebased), replaced(&old, &both));
             }
-            (Err(ChangeError::Conflict { range }), Some(met)) => prop_assert_eq!(&range, &met.range),
+            (Err(ChangeError::Conflict { range, .. }), Some(met)) => prop_assert_eq!(&range, &met.range),
             disagreement => prop_assert!(false, "{disagreement:?}"),
         }
     }

@@ -1,6 +1,8 @@
-use jig_edit::Reply;
-use jig_edit::editor::{Document, Proposal};
+use std::collections::BTreeMap;
+
+use jig_edit::editor::{Document, Documents, Proposal};
 use jig_edit::gate::{Gate, Gates, Objection, Subject};
+use jig_edit::{Files, Reply, plan};
 
 /// Expects the text once `reply` is accepted, or a refusal with these words that changes nothing.
 #[track_caller]
@@ -35,6 +37,55 @@ fn a_reply_may_touch_this_document_alone() {
     check(&mut open("a.py"), delete, Err("only the text of `a.py`"));
 }
 
+/// The new texts when `a = 1` becomes `a = 2` in each of `paths`, or the refusal.
+fn planned(paths: &[&str], mut files: impl Files) -> Result<Vec<String>, String> {
+    let reply =
+        String::from_iter(paths.iter().map(|it| format!("{it}\n{}", swap("a = 1", "a = 2"))));
+    let plan = plan(&Reply::parse(&reply).unwrap(), &mut files, &Gates::default());
+    let files = plan.map_err(|error| error.to_string())?.into_files();
+    Ok(files.into_iter().map(|file| file.edit.into_new_text()).collect())
+}
+
+#[test]
+fn open_documents_hide_the_files_behind_them() {
+    let mut open = [Document::new("./a.py", "a = 1 # typed\n"), Document::new("b.py", "a = 1\n")];
+    let both = planned(&["b.py", "a.py"], Documents::new(&mut open));
+    assert_eq!(both.unwrap(), ["a = 2\n", "a = 2 # typed\n"]);
+    assert!(planned(&["c.py"], Documents::new(&mut open)).unwrap_err().contains("not open"));
+    assert!(planned(&["../a.py"], Documents::new(&mut open)).unwrap_err().contains("outside"));
+
+    let mut saved =
+        BTreeMap::from(["a.py", "c.py"].map(|it| (it.to_owned(), "a = 1\n".to_owned())));
+    let both = planned(&["a.py", "c.py"], Documents::new(&mut open).or(&mut saved));
+    assert_eq!(both.unwrap(), ["a = 2 # typed\n", "a = 2\n"]);
+}
+
+#[cfg(feature = "files")]
+#[test]
+fn a_folder_knows_a_document_by_its_absolute_path() {
+    use jig_edit::workspace::{Root, Workspace};
+
+    let folder = tempfile::tempdir().unwrap();
+    let root = Root::new(folder.path()).unwrap();
+    for name in ["a.py", "src/a.py"] {
+        root.write_text(name, &jig_edit::files::Text::new("a = 1\n")).unwrap();
+    }
+    let path = root.path().join("src/a.py");
+    let mut open = [Document::new(path.to_str().unwrap(), "a = 1 # typed\n")];
+    let workspace = Workspace::new(root);
+    let both = planned(&["a.py", "src/a.py"], Documents::new(&mut open).or(workspace.files()));
+    assert_eq!(both.unwrap(), ["a = 2\n", "a = 2 # typed\n"]);
+}
+
+#[test]
+fn a_gate_is_shown_the_lines_that_differ() {
+    let edit = jig_edit::Edit::between("a\r\nb\r\nc\r\nd", "a\r\nB\r\n\r\nc\r\n");
+    let subject = Subject::new("a.txt", &edit);
+    assert_eq!(Vec::from_iter(subject.added_lines()), [(2, "B"), (3, "")]);
+    assert_eq!(Vec::from_iter(subject.removed_lines()), [(2, "b"), (4, "d")]);
+    assert_eq!(subject.added_ranges(), std::slice::from_ref(&(3..8)));
+}
+
 #[test]
 fn a_host_brings_its_own_parser() {
     struct Brackets;
@@ -44,13 +95,12 @@ fn a_host_brings_its_own_parser() {
             if count('(') == count(')') { Ok(()) } else { Err(Objection::new("unbalanced")) }
         }
     }
-    let mut document =
-        Document::new("a.lisp", "(pay 1)\n").with_gates(Gates::none().refuse(Brackets));
+    let mut document = Document::new("a.lisp", "(pay 1)\n").gates(Gates::none().refuse(Brackets));
     check(&mut document, &swap("(pay 1)", "(pay (fee 1)"), Err("unbalanced"));
     check(&mut document, &swap("(pay 1)", "(pay (fee 1))"), Ok("(pay (fee 1))\n"));
 }
 
-#[cfg(feature = "syntax")]
+#[cfg(feature = "languages")]
 mod parsing {
     use proptest::prelude::*;
     use proptest::sample::{Index, select};

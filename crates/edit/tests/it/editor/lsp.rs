@@ -1,5 +1,5 @@
 use jig_edit::Change;
-use jig_edit::editor::lsp::{Position, PositionEncoding, Range, TextEdit};
+use jig_edit::editor::lsp::{ContentChange, Position, PositionEncoding, Range, TextEdit};
 use jig_edit::editor::{ChangeError, ChangeSet};
 use proptest::prelude::*;
 use serde_json::json;
@@ -51,8 +51,23 @@ fn the_json_is_the_protocols() {
     let ours = edit([1, 2, 3, 4], "x");
     assert_eq!(json!(ours), json!({"range": range, "newText": "x"}));
     let typed = json!({"range": range, "rangeLength": 9, "text": "x"});
-    assert_eq!(serde_json::from_value::<TextEdit>(typed).unwrap(), ours);
+    let change = ContentChange { range: Some(ours.range), text: ours.new_text };
+    assert_eq!(serde_json::from_value::<ContentChange>(typed).unwrap(), change);
     assert_eq!(json!(ENCODINGS), json!(["utf-8", "utf-16", "utf-32"]));
+}
+
+#[test]
+fn the_changes_of_a_notification_build_on_each_other() {
+    let at = |place, text: &str| json!({"range": edit(place, "").range, "text": text});
+    for (changes, expected) in [
+        (json!([]), "🦀b\n"),
+        (json!([at([0, 0, 0, 0], "\n"), at([1, 2, 1, 3], "c")]), "\n🦀c\n"),
+        (json!([at([0, 0, 0, 2], ""), {"text": "x\ny\n"}, at([1, 1, 1, 1], "!")]), "x\ny!\n"),
+    ] {
+        let changes: Vec<ContentChange> = serde_json::from_value(changes).unwrap();
+        let all = ChangeSet::from_did_change("🦀b\n", &changes, PositionEncoding::Utf16).unwrap();
+        assert_eq!(applied("🦀b\n", &all), expected);
+    }
 }
 
 /// The plain model: every position that `text` has, with its offset.

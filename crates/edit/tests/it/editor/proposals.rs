@@ -44,13 +44,32 @@ fn a_conflict_holds_back_the_rest_until_it_is_rejected() {
     typed.apply(&mut text).unwrap();
     assert_eq!(proposal.accept(0, &mut text), Err(ChangeError::OtherText));
     assert_eq!(proposal.rebase(&typed, &text), Ok(vec![1]));
-    assert_eq!(proposal.accept_all(&mut text), Err(ChangeError::Conflict { range: 4..9 }));
+    let refused = proposal.accept_all(&mut text);
+    assert!(matches!(refused, Err(ChangeError::Conflict { range, .. }) if range == (4..9)));
     proposal.reject(1).unwrap();
     proposal.accept_all(&mut text).unwrap();
     assert_eq!(text, "A\nb\nmine\n");
     for index in 0..3 {
-        assert_eq!(proposal.accept(index, &mut text), Err(ChangeError::NotOpen { index }));
+        let refused = proposal.accept(index, &mut text);
+        assert!(matches!(refused, Err(ChangeError::NotOpen { index: at, .. }) if at == index));
     }
+}
+
+#[test]
+fn a_suggestion_is_reverted_unless_its_lines_were_typed_on() {
+    let mut text = String::from("a\nb\nc\n");
+    let mut proposal = Proposal::new(&Edit::between(&text, "A\nb\nC\n"));
+    assert!(matches!(proposal.revert(0, &mut text), Err(ChangeError::NotAccepted { .. })));
+    proposal.accept_all(&mut text).unwrap();
+    let typed = ChangeSet::between(&text, "top\nA\nb\nC!\n");
+    typed.apply(&mut text).unwrap();
+    assert_eq!(proposal.rebase(&typed, &text), Ok(vec![]));
+
+    assert!(matches!(proposal.revert(1, &mut text), Err(ChangeError::Conflict { .. })));
+    proposal.revert(0, &mut text).unwrap();
+    assert_eq!(text, "top\na\nb\nC!\n");
+    assert_eq!(applied(&text, &proposal.changes_for([0, 0], &text).unwrap()), "top\nA\nb\nC!\n");
+    assert!(matches!(proposal.changes_for([0, 1], &text), Err(ChangeError::NotOpen { .. })));
 }
 
 proptest! {
@@ -78,6 +97,33 @@ proptest! {
         for suggestion in proposal.suggestions() {
             prop_assert_eq!(&text[suggestion.range.clone()], &suggestion.new_text);
         }
+    }
+
+    #[test]
+    fn reverting_in_any_order_leaves_just_the_typing(
+        old in text(60), ours in typing(), theirs in typing(), first in any::<Index>(),
+    ) {
+        let mut proposal = Proposal::new(&Edit::new(&old, ours.changes(&old)).unwrap());
+        let mut text = old.clone();
+        proposal.accept_all(&mut text).unwrap();
+        let (accepted, hunks) = (text.clone(), proposal.suggestions().to_vec());
+        let typed = theirs.on(&accepted);
+        typed.apply(&mut text).unwrap();
+        proposal.rebase(&typed, &text).unwrap();
+
+        let mut both = typed.changes().to_vec();
+        for turn in 0..hunks.len() {
+            let index = (turn + first.index(hunks.len())) % hunks.len();
+            let range = hunks[index].range.clone();
+            if proposal.revert(index, &mut text).is_ok() {
+                both.push(Change::new(range, &hunks[index].old_text));
+            } else {
+                let mut typed = typed.changes().iter().map(|change| &change.range);
+                prop_assert!(typed.any(|it| it.start <= range.end && range.start <= it.end));
+            }
+        }
+        both.sort_by_key(|change| (change.range.start, change.range.end));
+        prop_assert_eq!(text, replaced(&accepted, &both));
     }
 
     #[test]

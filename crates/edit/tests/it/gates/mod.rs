@@ -1,9 +1,9 @@
 //! Each objection is paired with a near miss that must pass.
 
-#[cfg(feature = "syntax")]
+#[cfg(feature = "languages")]
 mod lints;
 mod placeholders;
-#[cfg(feature = "syntax")]
+#[cfg(feature = "languages")]
 mod syntax;
 
 use jig_edit::Edit;
@@ -15,10 +15,10 @@ fn objection(gates: &Gates, path: &str, text: &str, old: &str, new: &str) -> Opt
     assert!(text.contains(old), "{old:?} is not in the text");
     let edit = Edit::between(text, text.replacen(old, new, 1));
     let outcome = gates.check(&Subject::new(path, &edit));
-    #[cfg(feature = "syntax")]
+    #[cfg(feature = "languages")]
     if let Some(language) = jig_syntax::Language::detect(path, edit.new_text()) {
         let parse = jig_syntax::Parse::new(language, text).unwrap();
-        let open = gates.check(&Subject::new(path, &edit).with_old_parse(parse));
+        let open = gates.check(&Subject::new(path, &edit).old_parse(parse));
         assert_eq!(open.is_ok(), outcome.is_ok(), "an open document is judged differently");
     }
     outcome.err()
@@ -88,5 +88,12 @@ proptest::proptest! {
             }
             proptest::prop_assert!(Gates::strict().check(&Subject::new(path, &unchanged)).is_ok());
         }
+    }
+}
+
+#[test]
+fn a_kind_is_named_as_it_is_serialised() {
+    for kind in jig_edit::gate::ObjectionKind::ALL {
+        assert_eq!(serde_json::json!(kind), kind.as_str());
     }
 }

@@ -94,7 +94,7 @@ fn a_note_that_was_there_already_may_move() {
     check("a.py", text, [text, "c = 3\n  # ... existing code ...\n"], false);
 }
 
-#[cfg(feature = "syntax")]
+#[cfg(feature = "languages")]
 #[test]
 fn a_note_inside_a_string_is_data() {
     check("a.py", "P = '''\nSay:\n'''\n", ["Say:\n", "Say:\n# ... existing code ...\n"], false);
