@@ -9,7 +9,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::SystemTime;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
-use jig_files::{FolderKind, Text};
+use jig_files::Text;
+use jig_files::internal::FolderKind;
 
 use super::skip::{MAX_BYTES, SkipReason};
 use super::stamp::Stamp;

@@ -132,7 +132,8 @@ impl HttpModelBuilder {
     /// Checks the options. Nothing is sent yet.
     pub fn build(self) -> Result<HttpModel, Error> {
         let (provider, (prefix, model)) = (self.chosen_provider()?, self.split_name());
-        let model = Some(model).filter(|model| !model.is_empty()).or(provider.default_model());
+        let named = [Some(model), provider.default_model()];
+        let model = named.into_iter().flatten().find(|model| !model.trim().is_empty());
         let model = model.ok_or_else(|| config(format!("name a model: {prefix}/MODEL")))?;
         let name = format!("{prefix}/{model}");
         let mut profile = provider.profile(model);

@@ -159,3 +159,12 @@ fn a_parsed_provider_builds_on_its_namesake_and_a_mistake_quotes_no_line() {
     assert!(error.message().starts_with("the provider `acme`, line 2: "), "{error}");
     assert!(!format!("{error:?}").contains("sk-1"));
 }
+
+#[test]
+fn a_blank_model_is_no_model() {
+    for (name, default) in [("acme", ""), ("acme", " "), ("acme/ ", "")] {
+        let text = format!("base_url = 'http://localhost:1'\ndefault_model = '{default}'");
+        let builder = HttpModel::builder(name).provider(Provider::parse("acme", &text).unwrap());
+        assert_eq!(builder.build().unwrap_err().message(), "name a model: acme/MODEL");
+    }
+}
