@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use jig_edit::{Action, Operation, Reply};
+use jig_edit::{Action, Operation, Reason, Reply};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 use serde_json::{Map, Value};
@@ -102,7 +102,9 @@ pub(super) fn edit<F>(
     let json = Value::Object(fields).to_string().replace('<', "\\u003c");
     let mut operations = match Reply::parse(&json) {
         Ok(reply) => reply.operations().to_vec(),
-        Err(jig_edit::Error::NoEdit) => return Err(no_edit(bench.view)),
+        Err(error) if matches!(error.reason(), Reason::NoEdit) => {
+            return Err(no_edit(bench.view));
+        }
         Err(error) => return Err(bench.refusal(&error)),
     };
     if operations.iter().any(|operation| operation.path.trim().is_empty()) {
@@ -195,7 +197,7 @@ pub(super) fn delete(
         jig_files::Error::NotFound { .. } => unchanged(bench.missing(&target)),
         other => unchanged(file_error(other)),
     };
-    let name = files.read_link(&path).map_err(failed)?.map_or(target.clone(), |(link, _)| link);
+    let name = files.read_link(&path).map_err(failed)?.map_or(target.clone(), |link| link.path);
     bench.access.check(&name).map_err(unchanged)?;
     files.remove(&path).map_err(failed)?;
     if let Some(drift) = bench.drift(&name) {

@@ -1,7 +1,7 @@
 //! The one way in which the tools change files.
 
 use jig_edit::workspace::Workspace;
-use jig_edit::{Action, Edit, FileEdit, Operation, Plan, Reply};
+use jig_edit::{Action, Edit, FileEdit, Operation, Plan, Reason, Reply};
 use jig_files::Undo;
 
 use super::access::file_error;
@@ -24,7 +24,7 @@ impl Workbench {
         for operation in &mut operations {
             names.push(self.admit(operation).map_err(unchanged)?);
         }
-        let workspace = Workspace::new(self.root.clone()).with_gates(self.gates.clone());
+        let workspace = Workspace::new(self.root.clone()).gates(self.gates.clone());
         let preview = workspace.preview(&Reply::from(operations.clone()));
         let preview = preview.map_err(|error| self.refusal(&error))?;
         let plan = preview.plan().clone();
@@ -154,7 +154,6 @@ impl Workbench {
 
     /// jig-edit's refusal, with what these tools can add to it.
     pub(super) fn refusal(&self, error: &jig_edit::Error) -> Error {
-        use jig_edit::Error as Reason;
         let name = error.path().and_then(|path| self.root.relative(path).ok());
         if let Some(name) = &name {
             if let Err(closed) = self.access.check(name) {
@@ -172,8 +171,7 @@ impl Workbench {
             }
             Reason::Ambiguous { .. } => Error::refused(message + WAYS_TO_CHOOSE),
             Reason::Gate(objection) => {
-                let kind = serde_json::to_value(objection.kind).unwrap_or_default();
-                let cause = format!("gate_{}", kind.as_str().unwrap_or("other"));
+                let cause = format!("gate_{}", objection.kind.as_str());
                 return Error::refused(message).because(cause);
             }
             _ => Error::refused(message),

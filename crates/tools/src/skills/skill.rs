@@ -76,7 +76,7 @@ fn read_inside(folder: &Path, file: &str) -> Result<String, Error> {
 /// The one name of `file` within a skill's folder.
 pub(super) fn permitted(root: &Root, file: &str) -> Result<String, Error> {
     let relative = root.relative(file).map_err(|error| match error {
-        jig_files::Error::Outside { path } => {
+        jig_files::Error::Outside { path, .. } => {
             Error::invalid(format!("`{path}` leads outside the skill's folder"))
         }
         other => other.into(),
