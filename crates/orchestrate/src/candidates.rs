@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use jig_sandbox::Snapshot;
+use jig_sandbox::internal::without;
 use jig_tools::{Effect, FnTool, tool};
 use jig_verify::{Assessment, Trial, Verdict, WrittenCheck};
 
@@ -89,7 +90,7 @@ impl Job {
     /// shows to the present tree's [assessment](Self::assess).
     pub async fn try_written(&self, check: &WrittenCheck) -> Result<Trial, Error> {
         let before = self.assess().await?;
-        let WrittenCheck { path, content, command } = check;
+        let WrittenCheck { path, content, command, .. } = check;
         let name = format!(
             "written check {:?}",
             (self.fingerprint(&self.snapshot()?), path, command, content)
@@ -98,7 +99,7 @@ impl Job {
             Ok(self.budget().within(self.verifier().try_written(self.scratch(), check)).await??)
         };
         let trial = self.recorded(&name, run).await?;
-        let after = before.clone().with_trial(&trial);
+        let after = before.clone().after_trial(&trial);
         if after != before {
             self.replace_assessment(after)?;
         }
@@ -154,7 +155,7 @@ impl Job {
     }
 
     fn fingerprint(&self, snapshot: &Snapshot) -> String {
-        snapshot.clone().without(&self.shared.own_file).fingerprint()
+        without(snapshot.clone(), &self.shared.own_file).fingerprint()
     }
 
     async fn check(&self, snapshot: &Snapshot) -> Result<Assessment, Error> {

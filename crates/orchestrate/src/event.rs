@@ -13,6 +13,7 @@ use crate::{ChatEvent, ContextUse, Status};
 #[non_exhaustive]
 pub enum Event {
     /// The run begins.
+    #[non_exhaustive]
     Started {
         /// What was asked for.
         goal: String,
@@ -34,17 +35,20 @@ pub enum Event {
         follows: Option<FollowUp>,
     },
     /// Another process takes the run up. What follows is new work.
+    #[non_exhaustive]
     Resumed {
         /// The caller's settings from here on.
         #[serde(default, skip_serializing_if = "Value::is_null")]
         settings: Value,
     },
     /// There is something that the user should know before trusting the result.
+    #[non_exhaustive]
     Warned {
         /// What it is.
         message: String,
     },
     /// A step has ended whose result a resume [reuses](crate::Job::recorded).
+    #[non_exhaustive]
     Recorded {
         /// The step's name.
         name: String,
@@ -52,11 +56,13 @@ pub enum Event {
         value: Value,
     },
     /// A stretch of work begins.
+    #[non_exhaustive]
     Stage {
         /// What it is, for people.
         doing: String,
     },
     /// A check has run on the original tree.
+    #[non_exhaustive]
     Baseline {
         /// The check's name.
         check: String,
@@ -68,16 +74,19 @@ pub enum Event {
         failing: Vec<String>,
     },
     /// Code has been packed for a prompt.
+    #[non_exhaustive]
     Assembled {
         /// What was included, windowed, dropped and deduplicated.
         accounting: Accounting,
     },
     /// The lines that may be behind a failure have been ranked.
+    #[non_exhaustive]
     Suspected {
         /// The most suspect ones, in order.
         lines: Vec<Location>,
     },
     /// A model has scored or completed raw text.
+    #[non_exhaustive]
     Consulted {
         /// The model's name.
         model: String,
@@ -87,6 +96,7 @@ pub enum Event {
         usage: Usage,
     },
     /// A small edit has been screened against the failing tests.
+    #[non_exhaustive]
     Tried {
         /// Where it starts.
         at: Location,
@@ -96,6 +106,7 @@ pub enum Event {
         passed: bool,
     },
     /// The checks have judged the tree.
+    #[non_exhaustive]
     Assessed {
         /// The tree's fingerprint.
         tree: String,
@@ -103,11 +114,13 @@ pub enum Event {
         assessment: Assessment,
     },
     /// A veto or a model-written check has changed the tree's assessment.
+    #[non_exhaustive]
     Amended {
         /// The new one.
         assessment: Assessment,
     },
     /// The run is over.
+    #[non_exhaustive]
     Finished {
         /// How it ended.
         status: Status,

@@ -6,6 +6,7 @@ use std::time::Instant;
 
 use jig_llm::{ErrorKind, Usage};
 use jig_sandbox::Patch;
+use jig_sandbox::internal::without;
 use jig_verify::{Assessment, Intent, Verifier};
 
 use crate::job::{Shared, lock};
@@ -87,7 +88,7 @@ impl Run {
 
     /// Reports the start, or takes up the record.
     fn begin(&self, strategy: &str) -> Result<Journal, Error> {
-        let tree = self.scratch.original().without(&self.own_file()).fingerprint();
+        let tree = without(self.scratch.original(), &self.own_file()).fingerprint();
         let checks: Vec<String> = self.checks.iter().map(|check| check.name().to_owned()).collect();
         let Some(recording) = self.past.recording() else {
             let journal = Journal::new(self.sinks.clone(), &[], false);
@@ -144,7 +145,7 @@ impl Run {
             outfit: self.outfit.clone(),
             journal: Arc::clone(journal),
             own_file: self.own_file(),
-            intent: Intent::new(&self.goal).expects_change(!is_question(&self.goal)).into(),
+            intent: Intent::new(&self.goal).expect_change(!is_question(&self.goal)).into(),
             candidates: Default::default(),
             assemblies: Default::default(),
             warnings: Default::default(),
@@ -153,18 +154,14 @@ impl Run {
     }
 
     async fn verifier(&self, journal: &Journal) -> Result<Verifier, Error> {
-        let (checks, sandbox) = (|| self.checks.clone(), || Arc::clone(&self.sandbox));
-        let start = async {
-            match &self.baseline_cache {
-                Some(cache) => {
-                    Verifier::start_cached(checks(), sandbox(), &self.scratch, cache).await
-                }
-                None => Verifier::start(checks(), sandbox(), &self.scratch).await,
-            }
-        };
+        let mut builder = Verifier::builder(Arc::clone(&self.sandbox)).checks(self.checks.clone());
+        if let Some(folder) = &self.baseline_cache {
+            builder = builder.cache(folder);
+        }
+        let start = builder.clone().start(&self.scratch);
         let run = async { Ok::<_, Error>(self.budget.within(start).await??.baseline().to_vec()) };
         let baseline = journal.recorded("baseline", run).await?;
-        Ok(Verifier::from_baseline(checks(), sandbox(), baseline)?)
+        Ok(builder.resume(baseline)?)
     }
 
     fn own_file(&self) -> PathBuf {

@@ -86,16 +86,3 @@ fn opening(sentence: &str) -> (bool, &str) {
     let is_polite = words.clone().take(2).any(|word| word == "you" || word == "please");
     (is_polite, words.find(|word| !COURTESIES.contains(word)).unwrap_or_default())
 }
-
-/// The longest goal, feedback or message that a user may give.
-pub const MOST_GOAL_BYTES: usize = 100_000;
-
-/// What a user wrote, trimmed. Fails, calling it `what`, if it is empty or too long.
-pub fn checked_text(what: &str, text: &str) -> Result<String, crate::Error> {
-    let problem = match text.trim() {
-        "" => "is empty".to_owned(),
-        text if text.len() > MOST_GOAL_BYTES => format!("is longer than {MOST_GOAL_BYTES} bytes"),
-        text => return Ok(text.to_owned()),
-    };
-    Err(crate::Error::Setup(format!("the {what} {problem}")))
-}

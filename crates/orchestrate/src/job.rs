@@ -3,6 +3,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use jig_agent::{Agent, Budget, Handle, Limits};
 use jig_context::{Accounting, Index};
+use jig_edit::gate::Gate;
 use jig_llm::Model;
 use jig_sandbox::{Patch, Scratch, Snapshot};
 use jig_tools::{Policy, Registry, Role, View, Workbench};
@@ -26,6 +27,7 @@ pub struct Job {
     notes: Arc<[String]>,
     start: Snapshot,
     budget: Budget,
+    workbench: Workbench,
 }
 
 /// What all the jobs of one run have in common.
@@ -57,8 +59,9 @@ pub(crate) struct Outfit {
 
 impl Job {
     pub(crate) fn new(goal: &str, notes: &[String], budget: Budget, shared: Shared) -> Self {
-        let start = shared.scratch.original();
-        Self { shared: Arc::new(shared), goal: goal.into(), notes: notes.into(), start, budget }
+        let (start, workbench) = (shared.scratch.original(), shared.outfit.workbench.clone());
+        let (shared, goal, notes) = (Arc::new(shared), goal.into(), notes.into());
+        Self { shared, goal, notes, start, budget, workbench }
     }
 
     /// What was asked for.
@@ -93,9 +96,15 @@ impl Job {
         Ok(Self { goal: goal.into().into(), start: self.snapshot()?, ..self.clone() })
     }
 
+    /// A job whose agents' edits must also pass `gate`, as must those of any job derived from it.
+    #[must_use]
+    pub fn with_gate(&self, gate: impl Gate + 'static) -> Self {
+        Self { workbench: self.workbench().gate(gate), ..self.clone() }
+    }
+
     /// A job with a [share](Budget::share) of the budget, whose usage is that job's alone.
     #[must_use]
-    pub fn limited(&self, limits: Limits) -> Self {
+    pub fn share(&self, limits: Limits) -> Self {
         Self { budget: self.budget.share(limits), ..self.clone() }
     }
 
@@ -116,7 +125,7 @@ impl Job {
 
     /// The built-in tools' setting on this job's tree and sandbox. Take one for each conversation.
     pub fn workbench(&self) -> Workbench {
-        self.shared.outfit.workbench.fresh()
+        self.workbench.fresh()
     }
 
     /// As [`workbench`](Self::workbench), with the [view](crate::Run::view) that suits `model`.
@@ -208,7 +217,7 @@ impl Job {
     }
 
     /// Reports an event. A resumed run does not report the same one again.
-    pub fn emit(&self, event: Event) {
+    pub(crate) fn emit(&self, event: Event) {
         self.shared.journal.emit(&event);
     }
 

@@ -31,7 +31,7 @@ struct Start {
 
 impl Recording {
     /// Reads the trace at `path`, even one that is being written.
-    pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
         Trace::entries(path)
             .and_then(|it| Self::new(path, it))
@@ -134,15 +134,6 @@ impl Recording {
         totals.max_by_key(Usage::total).unwrap_or_default()
     }
 
-    /// Its status as a word, or else `running` or `unfinished`.
-    pub fn state(&self) -> String {
-        match self.status() {
-            Some(status) => status.to_string(),
-            None if Trace::is_in_use(&self.path) => "running".into(),
-            None => "unfinished".into(),
-        }
-    }
-
     /// How long it has worked.
     pub fn duration(&self) -> Duration {
         Duration::from_millis(self.entries.last().map_or(0, |entry| entry.at_ms))
@@ -161,6 +152,15 @@ impl Recording {
             Event::Finished { status, changes, summary, .. } => Some((*status, changes, summary)),
             _ => None,
         }
+    }
+}
+
+/// A run's status as a word, or else `running` or `unfinished`.
+pub fn state_of(recording: &Recording) -> String {
+    match recording.status() {
+        Some(status) => status.to_string(),
+        None if Trace::is_in_use(&recording.path) => "running".into(),
+        None => "unfinished".into(),
     }
 }
 

@@ -2,6 +2,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use jig_agent::{Budget, EventSink, Handle, Limits, Trace};
+use jig_edit::gate::Gate;
 use jig_sandbox::{Sandbox, Scratch};
 use jig_tools::{Policy, Registry, View, Workbench};
 use jig_verify::Check;
@@ -48,9 +49,9 @@ impl Run {
     pub fn new(
         goal: impl Into<String>,
         scratch: impl Into<Arc<Scratch>>,
-        sandbox: Arc<dyn Sandbox>,
+        sandbox: impl Sandbox + 'static,
     ) -> Self {
-        let scratch = scratch.into();
+        let (scratch, sandbox): (_, Arc<dyn Sandbox>) = (scratch.into(), Arc::new(sandbox));
         let workbench = Workbench::new(Arc::clone(&scratch), Arc::clone(&sandbox));
         let (view, tools, policy, standing, handle) = Default::default();
         Self {
@@ -98,7 +99,12 @@ impl Run {
         Self { budget, ..self }
     }
 
-    /// Adjusts the built-in tools, such as their gates.
+    /// Adds a gate, which may refuse any edit that an agent makes with the file tools.
+    pub fn gate(self, gate: impl Gate + 'static) -> Self {
+        self.workbench(|bench| bench.gate(gate))
+    }
+
+    /// Adjusts the built-in tools, such as how long a command may take.
     pub fn workbench(mut self, adjust: impl FnOnce(Workbench) -> Workbench) -> Self {
         self.outfit.workbench = adjust(self.outfit.workbench);
         self

@@ -3,7 +3,10 @@
 use std::ops::Range;
 
 use async_trait::async_trait;
-use jig_llm::{Continuation, Error, ErrorKind, ScoredToken, Scores, TextModel, Usage};
+use jig_llm::{
+    Continuation, ContinueRequest, Error, ErrorKind, ScoreRequest, ScoredToken, Scores, TextModel,
+    Usage,
+};
 
 use crate::Job;
 
@@ -40,40 +43,30 @@ impl TextModel for Recorded<'_> {
         self.model.name()
     }
 
-    async fn continue_text(
-        &self,
-        text: &str,
-        most: usize,
-        stop: &str,
-    ) -> Result<Continuation, Error> {
+    async fn continue_text(&self, request: &ContinueRequest) -> Result<Continuation, Error> {
         let ask = async {
-            let it = self.model()?.continue_text(text, most, stop).await?;
+            let it = self.model()?.continue_text(request).await?;
             Ok::<_, Error>((it.text, finite(it.logprob), it.usage))
         };
-        let name = format!("continue {most} {stop:?} {text}");
-        let mut it = Continuation::default();
-        (it.text, it.logprob, it.usage) = self.job.shared.journal.recorded(&name, ask).await?;
-        Ok(it)
+        let name = format!("continue {} {:?} {}", request.max_tokens, request.stop, request.text);
+        let (text, logprob, usage) = self.job.shared.journal.recorded(&name, ask).await?;
+        Ok(Continuation::new(text, logprob, usage))
     }
 
-    async fn score(&self, text: &str, from: usize, alternatives: usize) -> Result<Scores, Error> {
+    async fn score(&self, request: &ScoreRequest) -> Result<Scores, Error> {
         let ask = async {
-            let scores = self.model()?.score(text, from, alternatives).await?;
+            let scores = self.model()?.score(request).await?;
             let tokens = scores.tokens.into_iter().map(|token| {
                 let others = token.alternatives.into_iter().map(|(text, it)| (text, finite(it)));
                 (token.bytes, finite(token.logprob), others.collect())
             });
             Ok::<(Vec<Token>, Usage), Error>((tokens.collect(), scores.usage))
         };
-        let name = format!("score {from} {alternatives} {text}");
+        let name = format!("score {} {} {}", request.from, request.alternatives, request.text);
         let (tokens, usage) = self.job.shared.journal.recorded(&name, ask).await?;
-        let tokens = tokens.into_iter().map(|stored| {
-            let mut token = ScoredToken::default();
-            (token.bytes, token.logprob, token.alternatives) = stored;
-            token
-        });
-        let mut scores = Scores::default();
-        (scores.tokens, scores.usage) = (tokens.collect(), usage);
-        Ok(scores)
+        let token = |(bytes, logprob, others): Token| {
+            ScoredToken::new(bytes, logprob).with_alternatives(others)
+        };
+        Ok(Scores::new(tokens.into_iter().map(token), usage))
     }
 }

@@ -1,7 +1,7 @@
 //! Records what each tool call does to the scratch tree, and redoes it on a resume.
 
 use jig_agent::{ToolOutcome, World};
-use jig_sandbox::Delta;
+use jig_sandbox::internal::{Delta, advance, delta};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -23,7 +23,7 @@ impl World for Tree {
             let delta = before.and_then(|before| {
                 let after = job.snapshot()?;
                 job.note_draft(&after);
-                Ok(before.delta_to(&after)?)
+                Ok(delta(&before, &after)?)
             });
             match delta {
                 Ok(delta) if delta.is_empty() => None,
@@ -41,8 +41,8 @@ impl World for Tree {
         let delta = Delta::deserialize(change).map_err(|error| error.to_string())?;
         let note_draft = || self.0.snapshot().iter().for_each(|it| self.0.note_draft(it));
         note_draft();
-        self.0.scratch().advance(&delta).map(|()| note_draft()).map_err(|error| match error {
-            jig_sandbox::Error::Conflict { paths } => {
+        advance(self.0.scratch(), &delta).map(|()| note_draft()).map_err(|error| match error {
+            jig_sandbox::Error::Conflict { paths, .. } => {
                 let paths: Vec<_> = paths.iter().map(|path| path.to_string_lossy()).collect();
                 format!("a recorded change does not fit {}", paths.join(", "))
             }

@@ -6,7 +6,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use jig_sandbox::{Patch, Scratch, Snapshot};
+use jig_sandbox::internal::renewed;
+use jig_sandbox::{Merged, Patch, Scratch, Snapshot};
+use jig_verify::Verdict;
 
 use super::event::files;
 use super::transcript::Pending;
@@ -20,9 +22,23 @@ pub(super) type Stamps = BTreeMap<PathBuf, (u64, SystemTime)>;
 impl Chat {
     /// Writes the pending patch to the project, and returns it. The chat goes on from there.
     ///
+    /// Fails with [`Error::Rejected`] if the checks reject the patch, and with [`Error::Unchecked`]
+    /// if they have not judged it as it is, as after a turn that was cut short or a merge with the
+    /// user's edits. [`assess`](Self::assess) runs them.
+    ///
     /// Nothing is written if one of its files has changed meanwhile. [`refresh`](Self::refresh)
     /// then gives a patch that fits.
     pub fn apply(&mut self) -> Result<Patch, Error> {
+        self.pending("apply")?;
+        let assessment = self.state().assessment().cloned().ok_or(Error::Unchecked)?;
+        if assessment.verdict == Verdict::Failed {
+            return Err(Error::Rejected(assessment.reason));
+        }
+        self.apply_anyway()
+    }
+
+    /// As [`apply`](Self::apply), whatever the checks say and whether or not they have run.
+    pub fn apply_anyway(&mut self) -> Result<Patch, Error> {
         let patch = self.pending("apply")?;
         self.write(&patch)?;
         self.emit(ChatEvent::Applied { files: files(&patch) });
@@ -47,7 +63,7 @@ impl Chat {
         let undone = ChatEvent::Undone { what, files: files(&changes) };
         if what == Undone::Apply {
             self.write(&changes.reversed()).map_err(|error| match error {
-                Error::Sandbox(jig_sandbox::Error::Conflict { paths }) => {
+                Error::Sandbox(jig_sandbox::Error::Conflict { paths, .. }) => {
                     let paths: Vec<_> = paths.iter().map(|it| it.to_string_lossy()).collect();
                     Error::Chat(format!(
                         "the apply was not undone, because these files have changed since: {}",
@@ -83,7 +99,7 @@ impl Chat {
 
     async fn copy_project(&mut self) -> Result<(), Error> {
         let old = Arc::clone(&self.scratch);
-        let renew = move || old.renewed().map(|renewed| (stamps(&renewed), renewed));
+        let renew = move || renewed(&old).map(|copy| (stamps(&copy), copy));
         let renewed = tokio::task::spawn_blocking(renew).await;
         let (stamps, renewed) = renewed.map_err(|error| Error::Chat(error.to_string()))??;
         // The old copy is worth keeping for its build caches.
@@ -126,12 +142,12 @@ impl Chat {
 
     /// Makes the scratch tree `base` with `patch` merged in. Returns that, and what was left out.
     fn lay_out(&self, base: &Snapshot, patch: &Patch) -> Result<(Snapshot, Patch), Error> {
-        let (merged, clashes) = base.merged(patch)?;
+        let Merged { snapshot: merged, left_out: clashes, .. } = base.merge(patch)?;
         self.scratch.restore(&merged)?;
         // No snapshot holds a new file that the user has since ignored, so a turn would drop it unseen.
         let held = self.scratch.snapshot()?;
         let ignored = self.scratch.patch_between(&held, &merged)?;
-        Ok((held, clashes.then(&ignored)))
+        Ok((held, clashes.then(&ignored)?))
     }
 
     fn pending(&mut self, action: &str) -> Result<Patch, Error> {
@@ -149,7 +165,7 @@ impl Chat {
         }
         patch.apply(self.scratch.origin())?;
         // So that this write is not taken for the user's.
-        self.project = self.project.take().and_then(|it| Some(it.merged(patch).ok()?.0));
+        self.project = self.project.take().and_then(|it| Some(it.merge(patch).ok()?.snapshot));
         Ok(())
     }
 }

@@ -8,6 +8,7 @@ use crate::Status;
 /// What the user wants of a turn. Nothing guesses it from their words.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Mode {
     /// The model reads and runs commands, and the pending patch stays as it is.
     #[default]
@@ -45,6 +46,7 @@ pub enum Undone {
 pub enum ChatEvent {
     /// The chat begins, or is resumed.
     #[serde(rename = "chat_opened")]
+    #[non_exhaustive]
     Opened {
         /// The version of these events.
         version: u32,
@@ -57,6 +59,7 @@ pub enum ChatEvent {
         settings: Value,
     },
     /// The user has spoken, and a turn begins.
+    #[non_exhaustive]
     Said {
         /// Their words.
         text: String,
@@ -64,11 +67,13 @@ pub enum ChatEvent {
         mode: Mode,
     },
     /// A step of the turn has changed the pending patch.
+    #[non_exhaustive]
     Changed {
         /// That step's changes alone.
         changes: Patch,
     },
     /// Jig has taken back changes that the turn made.
+    #[non_exhaustive]
     RolledBack {
         /// Where.
         files: Vec<String>,
@@ -76,6 +81,7 @@ pub enum ChatEvent {
         reason: String,
     },
     /// The turn is over.
+    #[non_exhaustive]
     TurnEnded {
         /// How it ended.
         status: Status,
@@ -89,6 +95,7 @@ pub enum ChatEvent {
         usage: Usage,
     },
     /// The project has changed, and the pending patch has been moved onto it.
+    #[non_exhaustive]
     Refreshed {
         /// The files that changed, as far as they are known. After a resume they are not.
         edited: Vec<String>,
@@ -103,16 +110,19 @@ pub enum ChatEvent {
         pending: Patch,
     },
     /// The pending patch has been written to the project.
+    #[non_exhaustive]
     Applied {
         /// Its files.
         files: Vec<String>,
     },
     /// The pending patch has been dropped.
+    #[non_exhaustive]
     Discarded {
         /// Its files.
         files: Vec<String>,
     },
     /// The last change has been taken back, and the pending patch is what it was before.
+    #[non_exhaustive]
     Undone {
         /// What it was.
         what: Undone,
@@ -120,6 +130,7 @@ pub enum ChatEvent {
         files: Vec<String>,
     },
     /// Another model answers from here on.
+    #[non_exhaustive]
     Switched {
         /// Its name.
         model: String,

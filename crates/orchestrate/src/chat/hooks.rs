@@ -3,8 +3,8 @@
 use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
-use jig_agent::Hook;
-use jig_llm::{ToolCall, ToolResult};
+use jig_agent::{Hook, HookContext, ToolOutcome};
+use jig_llm::ToolCall;
 use jig_sandbox::{Patch, Snapshot};
 use jig_tools::{Effect, Registry};
 
@@ -24,7 +24,7 @@ pub(super) struct Talking(pub(super) Registry);
 
 #[async_trait]
 impl Hook for Talking {
-    async fn before_tool(&self, call: &ToolCall) -> Result<(), String> {
+    async fn before_tool(&self, _: &HookContext<'_>, call: &ToolCall) -> Result<(), String> {
         match self.0.get(&call.name).map(|tool| tool.effect()) {
             Some(Effect::Write) => Err(ONLY_TALKING.into()),
             Some(Effect::External) => Err(MAY_WRITE.into()),
@@ -59,7 +59,12 @@ impl Coding {
 
 #[async_trait]
 impl Hook for Coding {
-    async fn after_tool(&self, _: &ToolCall, _: &ToolResult) -> Option<String> {
+    async fn after_tool(
+        &self,
+        _: &HookContext<'_>,
+        _: &ToolCall,
+        _: &ToolOutcome,
+    ) -> Option<String> {
         // The end of the turn reports again, and does not pass over a failure.
         let _ = self.report();
         None

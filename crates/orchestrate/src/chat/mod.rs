@@ -16,12 +16,14 @@ use serde_json::Value;
 
 use self::changes::Stamps;
 pub use self::event::{ChatEvent, Mode, Undone};
+pub use self::stored::ChatExt;
 pub use self::transcript::Transcript;
 use self::turn::Baseline;
 pub use self::turn::Turn;
-use crate::home::Setup;
+use crate::internal::Setup;
 use crate::job::lock;
-use crate::{Error, Event, Run, Seat, Status, Team};
+use crate::strategies::Seat;
+use crate::{Error, Event, Run, Status, Team};
 
 /// The name of the chat's agent in events.
 const AGENT: &str = "chat";
@@ -33,7 +35,6 @@ type Equip = dyn Fn(Run, &str) -> Result<Run, Error> + Send + Sync;
 /// A conversation about a project. Edits gather in a pending patch until the user applies it.
 ///
 /// ```
-/// use std::sync::Arc;
 /// use jig_llm::Scripted;
 /// use jig_orchestrate::{Chat, Mode, Status};
 /// use jig_sandbox::{Scratch, Unconfined};
@@ -50,8 +51,8 @@ type Equip = dyn Fn(Run, &str) -> Result<Run, Error> + Send + Sync;
 ///     .call("edit_file", json!({"path": "fees.txt", "old_string": "2", "new_string": "3"}))
 ///     .say("Raised.");
 ///
-/// let scratch = Scratch::create(project.path(), &std::env::temp_dir())?;
-/// let mut chat = Chat::new(scratch, Arc::new(Unconfined), model)
+/// let scratch = Scratch::create(project.path())?;
+/// let mut chat = Chat::new(scratch, Unconfined, model)
 ///     .each_turn(|run, _| Ok(run.check(CommandCheck::parse("grep 3 fees.txt")?)));
 ///
 /// assert_eq!(chat.send("What is the rate?", Mode::Talk).await?.answer, "It is 2.");
@@ -101,9 +102,12 @@ struct Log {
 
 impl EventSink<Event> for Log {
     fn emit(&self, event: &Event) {
-        lock(&self.transcript).add(event);
+        let added = lock(&self.transcript).add(event);
         self.trace.iter().for_each(|trace| trace.emit(event));
         self.sinks.iter().for_each(|sink| sink.emit(event));
+        if let Err(why) = added {
+            self.emit(&Event::Warned { message: format!("a change could not be kept: {why}") });
+        }
     }
 
     fn delta(&self, agent: &str, delta: &Delta) {
@@ -116,14 +120,14 @@ impl Chat {
     /// checks, and the default [`Limits`] for each turn.
     pub fn new(
         scratch: impl Into<Arc<Scratch>>,
-        sandbox: Arc<dyn Sandbox>,
+        sandbox: impl Sandbox + 'static,
         team: impl Into<Team>,
     ) -> Self {
         let scratch = scratch.into();
         Self {
             stamps: changes::stamps(&scratch),
             scratch,
-            sandbox,
+            sandbox: Arc::new(sandbox),
             team: team.into(),
             equip: Box::new(|run, _| Ok(run)),
             budget: Budget::new(Limits::default()),
@@ -209,7 +213,10 @@ impl Chat {
 
     /// Opens the account of a turn, which the interrupter then reaches.
     fn account(&self) -> Budget {
-        let budget = self.budget.renewed(self.state().usage().cost.unwrap_or_default());
+        let budget = jig_agent::internal::renewed(
+            &self.budget,
+            self.state().usage().cost.unwrap_or_default(),
+        );
         *lock(&self.interrupter.0) = Some(budget.clone());
         budget
     }

@@ -5,15 +5,27 @@ use std::sync::Arc;
 use jig_agent::Trace;
 
 use super::{Chat, ChatEvent, Transcript};
-use crate::home::{Folder, Setup};
+use crate::internal::{Folder, Setup};
 use crate::settings::{Models, Settings};
 use crate::{Error, Team};
 
-impl Chat {
+/// A [`Chat`] as the `jig` command holds it.
+pub trait ChatExt: Sized {
     /// Starts a chat in `folder`, or resumes the one there, with the checks, tools and limits of
     /// `setup`. A resumed chat keeps the model that it had switched to, unless `models` has another
     /// main one than it began with.
-    pub fn open(setup: Setup, models: &Models, folder: &Folder) -> Result<Self, Error> {
+    fn open(setup: Setup, models: &Models, folder: &Folder) -> Result<Self, Error>;
+
+    /// As [`Chat::switch`], to what `name` means in `models`, such as `council`. These need
+    /// not be the models that the chat was opened with.
+    fn switch_to(&mut self, name: &str, models: &Models) -> Result<(), Error>;
+
+    /// Lets the MCP servers end in their own way. Dropping the chat loses nothing either.
+    fn close(self) -> impl Future<Output = ()> + Send;
+}
+
+impl ChatExt for Chat {
+    fn open(setup: Setup, models: &Models, folder: &Folder) -> Result<Self, Error> {
         let path = folder.trace();
         let (transcript, trace) = match path.exists() {
             true => Transcript::reopen(&path)?,
@@ -42,9 +54,7 @@ impl Chat {
         Ok(chat)
     }
 
-    /// As [`switch`](Self::switch), to what `name` means in `models`, such as `council`. These need
-    /// not be the models that the chat was opened with.
-    pub fn switch_to(&mut self, name: &str, models: &Models) -> Result<(), Error> {
+    fn switch_to(&mut self, name: &str, models: &Models) -> Result<(), Error> {
         let team = team(name, models)?;
         let settings = self.setup.as_ref().map(|setup| recorded(setup, name, models));
         let settings = settings.transpose()?.unwrap_or_default();
@@ -55,8 +65,7 @@ impl Chat {
         Ok(())
     }
 
-    /// Lets the MCP servers end in their own way. Dropping the chat loses nothing either.
-    pub async fn close(mut self) {
+    async fn close(mut self) {
         let setup = self.setup.take();
         drop(self);
         if let Some(setup) = setup.and_then(Arc::into_inner) {
@@ -75,7 +84,7 @@ fn plain(models: &Models) -> Settings {
 }
 
 fn team(name: &str, models: &Models) -> Result<Team, Error> {
-    Ok(plain(models).team(name, models)?)
+    plain(models).team(name, models)
 }
 
 fn recorded(setup: &Setup, chosen: &str, models: &Models) -> Result<serde_json::Value, Error> {

@@ -67,7 +67,7 @@ pub(super) struct OpenTurn {
 
 impl Transcript {
     /// Reads the trace of a chat, even one that is going on.
-    pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
         Trace::read(path).and_then(Self::of).map_err(|error| unreadable(path, &error))
     }
@@ -94,7 +94,8 @@ impl Transcript {
             return Err(io::Error::other(why));
         }
         let mut transcript = Self::default();
-        events.iter().for_each(|event| transcript.add(event));
+        let added = events.iter().try_for_each(|event| transcript.add(event));
+        added.map_err(|_| io::Error::other("its changes do not follow from each other"))?;
         Ok(transcript)
     }
 
@@ -150,11 +151,12 @@ impl Transcript {
         !self.steps.is_empty()
     }
 
-    pub(super) fn add(&mut self, event: &Event) {
+    /// Fails if `event` holds a change that was not made from the pending patch.
+    pub(super) fn add(&mut self, event: &Event) -> Result<(), jig_sandbox::Error> {
         match event {
             Event::Chat(event) => {
                 self.news.extend(news::of(event, self));
-                self.add_own(event);
+                self.add_own(event)?;
             }
             Event::Agent(event) if event.agent == AGENT => self.add_step(&event.kind),
             Event::Assessed { tree, assessment } => {
@@ -163,13 +165,16 @@ impl Transcript {
             }
             _ => {}
         }
+        Ok(())
     }
 
     fn add_step(&mut self, event: &EventKind) {
         self.conversation.add(event);
         let Some(turn) = &mut self.turn else { return };
         match event {
-            EventKind::Prompted { message, by: Author::Caller } if message.role == Role::User => {
+            EventKind::Prompted { message, by: Author::Caller, .. }
+                if message.role == Role::User =>
+            {
                 turn.was_heard = true;
                 self.news.clear();
             }
@@ -178,7 +183,7 @@ impl Transcript {
         }
     }
 
-    fn add_own(&mut self, event: &ChatEvent) {
+    fn add_own(&mut self, event: &ChatEvent) -> Result<(), jig_sandbox::Error> {
         match event {
             ChatEvent::Opened { root, model, settings, .. } => {
                 (self.root, self.model) = (root.into(), model.clone());
@@ -200,16 +205,16 @@ impl Transcript {
             ChatEvent::Changed { changes } => {
                 if let Some(turn) = &mut self.turn {
                     turn.before.get_or_insert_with(|| self.pending.clone());
-                    turn.changes = turn.changes.then(changes);
+                    turn.changes = turn.changes.then(changes)?;
                 }
                 self.pending.set_aside = Patch::default();
-                self.set_patch(self.patch().then(changes));
+                self.set_patch(self.patch().then(changes)?);
             }
             ChatEvent::TurnEnded { usage, .. } => {
                 self.usage += *usage;
                 let Some(OpenTurn { said, changes, before: Some(before), .. }) = self.turn.take()
                 else {
-                    return;
+                    return Ok(());
                 };
                 if changes.is_empty() {
                     self.pending = before;
@@ -221,7 +226,9 @@ impl Transcript {
             }
             ChatEvent::Refreshed { set_aside, restored, pending, .. } => {
                 self.pending.set_aside = match restored.is_empty() {
-                    true => self.pending.set_aside.then(set_aside),
+                    true => {
+                        self.pending.set_aside.then(set_aside).unwrap_or_else(|_| set_aside.clone())
+                    }
                     false => set_aside.clone(),
                 };
                 self.set_patch(pending.clone());
@@ -233,6 +240,7 @@ impl Transcript {
             }
             ChatEvent::RolledBack { .. } => {}
         }
+        Ok(())
     }
 
     fn clear_patch(&mut self, kind: Undone) {

@@ -11,11 +11,12 @@ use jig_verify::{Assessment, Intent, Report};
 use super::event::files;
 use super::hooks::{Coding, Talking};
 use super::{AGENT, Chat, ChatEvent, Mode};
+use crate::internal::checked_text;
 use crate::job::lock;
 use crate::journal::Journal;
 use crate::prompts::Prompt;
-use crate::strategies::{Coach, is_same_hit};
-use crate::{Error, Event, FollowThrough, Job, Run, Seat, Status, checked_text};
+use crate::strategies::{Coach, Seat, is_same_hit};
+use crate::{Error, Event, FollowThrough, Job, Run, Status};
 
 /// Fewer than a run's, since the user is there to say what to do next.
 const REPAIRS: u32 = 2;
@@ -49,8 +50,9 @@ impl Chat {
     /// Says `message` to the model, and works until it answers. In [`Mode::Code`] the checks then
     /// judge the pending patch, and a failure goes back to the model.
     ///
-    /// Fails only if the message is blank or [too long](crate::MOST_GOAL_BYTES). Any other error is in [`Turn::error`],
-    /// with the work so far kept, and the chat can go on. So it can if this future is dropped.
+    /// Fails only if the message is blank or over 100,000 bytes. Any other error is in
+    /// [`Turn::error`], with the work so far kept, and the chat can go on. So it can if this future
+    /// is dropped.
     pub async fn send(&mut self, message: impl AsRef<str>, mode: Mode) -> Result<Turn, Error> {
         let message = checked_text("message", message.as_ref())?;
         self.begin();
@@ -227,9 +229,9 @@ impl Chat {
         let tools = job.tools_on(&job.workbench_for(model), Role::Implementer);
         let latest = format!("# The user's latest message ({})\n{}", reminder(mode), job.goal());
         let agent = (self.team.agent_with(job, AGENT, model, tools.clone(), &instructions))
-            .compaction(job.compaction().goal(latest))
-            // A plain reply streams, and a formula in it is not mangled by JSON's escapes.
-            .unlisted("finish")
+            .compaction(job.compaction().goal(latest));
+        // A plain reply streams, and a formula in it is not mangled by JSON's escapes.
+        let agent = jig_agent::internal::unlisted(agent, "finish")
             .hook(FollowThrough::new().prompts(self.team.prompts.clone()))
             .continuing(self.state().conversation.clone());
         if mode == Mode::Talk { agent.hook(Talking(tools)) } else { agent }

@@ -3,8 +3,8 @@
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use async_trait::async_trait;
-use jig_agent::{Answer, Hook, Next};
-use jig_llm::{Message, Role};
+use jig_agent::{Answer, Hook, HookContext, Next};
+use jig_llm::Role;
 
 use super::promise;
 use crate::Prompts;
@@ -50,7 +50,7 @@ impl FollowThrough {
     }
 
     /// Sets how often a model is sent back in one turn. After that its reply stands.
-    pub fn reminders(self, reminders: usize) -> Self {
+    pub fn max_reminders(self, reminders: usize) -> Self {
         Self { reminders, ..self }
     }
 
@@ -66,16 +66,20 @@ impl FollowThrough {
 
 #[async_trait]
 impl Hook for FollowThrough {
-    async fn before_step(&self, messages: &[Message]) -> Next {
+    async fn before_step(&self, context: &HookContext<'_>) -> Next {
         // A turn may be cancelled unseen, so the count starts afresh when somebody else speaks.
         let mut sent = self.sent();
-        if messages.last().is_some_and(|it| it.role == Role::User && !sent.contains(&it.text())) {
+        if context
+            .messages()
+            .last()
+            .is_some_and(|it| it.role == Role::User && !sent.contains(&it.text()))
+        {
             sent.clear();
         }
         Next::Continue
     }
 
-    async fn on_finish(&self, answer: &Answer) -> Option<String> {
+    async fn on_finish(&self, _: &HookContext<'_>, answer: &Answer) -> Option<String> {
         let mut sent = self.sent();
         if answer.from_tool || answer.is_cut_short || sent.len() >= self.reminders {
             return None;

@@ -203,7 +203,7 @@ impl std::fmt::Debug for Council {
 }
 
 fn announce(proposal: &Proposal, on_delta: OnDelta<'_>) {
-    on_delta(Delta::Proposed { model: &proposal.model, summary: &proposal.summary() });
+    on_delta(Delta::Proposed(proposal));
 }
 
 /// The chosen member's own reply, up to the last call that was chosen. Nothing is moved or mixed in,

@@ -1,6 +1,6 @@
 //! The questions that are put to the model. Each is raw code, headed by the failing assertion.
 
-use jig_llm::{TextModel, Usage};
+use jig_llm::{ContinueRequest, ScoreRequest, TextModel, Usage};
 use jig_verify::Report;
 
 use super::candidate::Candidate;
@@ -45,7 +45,10 @@ impl<'a> Adviser<'a> {
             source.span(region.location().line..=region.location().line).start.saturating_sub(1);
         let from = preamble.len() + first.saturating_sub(region.shown.start);
         let text = [&preamble, source.slice(region.shown.clone())].concat();
-        let scores = self.model.score(&text, from, ALTERNATIVES).await?;
+        let scores = self
+            .model
+            .score(&ScoreRequest::new(text.as_str(), from).with_alternatives(ALTERNATIVES))
+            .await?;
         self.record(region, scores.usage)?;
         Ok(Reading::new(region, scores, preamble.len()))
     }
@@ -58,7 +61,10 @@ impl<'a> Adviser<'a> {
     ) -> Result<(String, f32), Error> {
         let code = region.source.slice(region.shown.start..opening.start.bytes.start);
         let text = [&self.preamble(region), code, &opening.start.text].concat();
-        let rest = self.model.continue_text(&text, MOST_LINE_TOKENS, "\n").await?;
+        let rest = self
+            .model
+            .continue_text(&ContinueRequest::new(text, MOST_LINE_TOKENS).with_stop("\n"))
+            .await?;
         self.record(region, rest.usage)?;
         Ok((rest.text, rest.logprob))
     }
@@ -75,7 +81,10 @@ impl<'a> Adviser<'a> {
         for (logprob, middle) in logprobs.iter_mut().zip([&edited, source.slice(lines)]) {
             let scores = self
                 .model
-                .score(&[&before, middle, after].concat(), before.len().saturating_sub(1), 0)
+                .score(&ScoreRequest::new(
+                    [&before, middle, after].concat(),
+                    before.len().saturating_sub(1),
+                ))
                 .await?;
             self.record(region, scores.usage)?;
             *logprob = scores.logprob();

@@ -5,8 +5,8 @@
 use std::cmp::Ordering;
 use std::collections::{BTreeSet, BinaryHeap, HashMap, HashSet};
 
-use jig_edit::gate::Subject;
-use jig_edit::{Edit, Gate, ParseGate};
+use jig_edit::Edit;
+use jig_edit::gate::{Gate, ParseGate, Subject};
 
 use super::candidate::Candidate;
 use super::conditions::plainly_disables;

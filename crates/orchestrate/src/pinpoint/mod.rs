@@ -20,7 +20,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use jig_llm::TextModel;
+use jig_llm::{ScoreRequest, TextModel};
 use jig_verify::Report;
 
 use self::adviser::Adviser;
@@ -43,7 +43,7 @@ pub struct Pinpoint {
     model: Option<Arc<dyn TextModel>>,
     uses_rules: bool,
     max_edits: usize,
-    patience: Duration,
+    max_time: Duration,
 }
 
 impl Pinpoint {
@@ -54,7 +54,7 @@ impl Pinpoint {
 
     /// Edits come from rules alone.
     pub fn rules_only() -> Self {
-        Self { model: None, uses_rules: true, max_edits: 1_500, patience: Duration::from_secs(300) }
+        Self { model: None, uses_rules: true, max_edits: 1_500, max_time: Duration::from_secs(300) }
     }
 
     /// Edits come from `model` alone, which shows what it adds.
@@ -68,8 +68,8 @@ impl Pinpoint {
     }
 
     /// Sets how long to search, not counting a model's download. The default is five minutes.
-    pub fn patience(self, patience: Duration) -> Self {
-        Self { patience, ..self }
+    pub fn max_time(self, max_time: Duration) -> Self {
+        Self { max_time, ..self }
     }
 }
 
@@ -115,7 +115,7 @@ impl Strategy for Pinpoint {
         let model = self.model.as_deref().map(|model| job.text_model(model));
         if let Some(model) = &model {
             // A model may load on first use, which should not count against the search's time.
-            model.score("", 0, 0).await?;
+            model.score(&ScoreRequest::new("", 0)).await?;
         }
         job.stage("trying small edits, the likeliest first");
         let adviser = model.as_ref().map(|model| Adviser::new(model, job, report));

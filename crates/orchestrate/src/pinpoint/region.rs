@@ -44,7 +44,7 @@ impl Region {
 
     pub(super) fn location(&self) -> Location {
         let line = self.weights.keys().next().copied().unwrap_or(1);
-        Location { path: self.source.path.clone(), line }
+        Location::new(self.source.path.clone(), line)
     }
 }
 

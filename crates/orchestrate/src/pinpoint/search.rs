@@ -124,7 +124,7 @@ impl<'a> Search<'a> {
     fn is_over(&self, progress: &mut Progress<'_>) -> bool {
         if progress.findings.tried >= progress.most_tried {
             progress.findings.stop = Some(Stop::Steps);
-        } else if progress.started.elapsed() >= self.options.patience {
+        } else if progress.started.elapsed() >= self.options.max_time {
             progress.findings.stop = Some(Stop::Time);
         }
         progress.findings.stop.is_some() || progress.agenda.is_empty()
@@ -187,7 +187,7 @@ impl<'a> Search<'a> {
         for ((_, (merit, region, edit)), trial) in batch.into_iter().zip(trials) {
             let source = &self.regions[region].source;
             let (lines, text) = edit.lines(source);
-            let at = Location { path: source.path.clone(), line: source.line_of(lines.start) };
+            let at = Location::new(source.path.clone(), source.line_of(lines.start));
             self.job.emit(Event::Tried { at, text, passed: trial == Trial::Passes });
             let find =
                 Find { region, edit, merit, trial, left_failing: 0, is_unproven_condition: false };

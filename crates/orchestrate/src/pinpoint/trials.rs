@@ -104,7 +104,7 @@ impl<'a> Trials<'a> {
 
 fn whole(baseline: &Report) -> Scope {
     let mut scope = Scope::default();
-    (scope.fail_fast, scope.is_brief) = (true, true);
+    (scope.fail_fast, scope.brief) = (true, true);
     scope.timeout = Some(baseline.duration * PATIENCE + GRACE);
     scope
 }

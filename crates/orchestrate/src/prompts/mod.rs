@@ -4,13 +4,13 @@ mod reflexes;
 mod template;
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
+pub use reflexes::Reflexes;
 pub(crate) use reflexes::{Occasion, Surroundings};
-pub use reflexes::{ReflexError, Reflexes};
 
-const MOST_BYTES: u64 = 1 << 20;
+use crate::{Error, user_file};
 
 macro_rules! prompts {
     ($($variant:ident = $file:literal,)*) => {
@@ -78,91 +78,40 @@ prompts! {
 /// ```
 /// use jig_orchestrate::Prompts;
 ///
-/// let prompts = Prompts::default().with("step.md", "Schritt {{number}}: {{step}}")?;
-/// let mistake = prompts.with("step.md", "{{stop}}").unwrap_err();
+/// let prompts = Prompts::default().replace("step.md", "Schritt {{number}}: {{step}}")?;
+/// let mistake = prompts.replace("step.md", "{{stop}}").unwrap_err();
 /// assert!(mistake.to_string().contains("it has {{number}}, {{count}}, {{step}}"));
-/// # Ok::<(), jig_orchestrate::PromptError>(())
+/// # Ok::<(), jig_orchestrate::Error>(())
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Prompts {
     overrides: BTreeMap<Prompt, Arc<str>>,
 }
 
-/// Why a prompt cannot be overridden.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum PromptError {
-    /// No prompt has that file name.
-    #[error("there is no prompt named {file:?}; did you mean {nearest}?")]
-    UnknownFile {
-        /// The name given.
-        file: String,
-        /// The most similar name that exists.
-        nearest: &'static str,
-    },
-    /// The text has a placeholder for which that prompt has no value.
-    #[error(
-        "the prompt {file} has no placeholder {{{{{name}}}}}; it has {}",
-        template::list(known)
-    )]
-    UnknownPlaceholder {
-        /// The prompt's file name.
-        file: &'static str,
-        /// The placeholder.
-        name: String,
-        /// Those that it may use.
-        known: Vec<&'static str>,
-    },
-    /// The text is blank, and providers refuse an empty message.
-    #[error("the prompt {file} is empty; remove the file to use the built-in one")]
-    Empty {
-        /// The prompt's file name.
-        file: &'static str,
-    },
-    /// A file or folder cannot be read.
-    #[error("cannot read prompts from {}: {cause}", path.display())]
-    Unreadable {
-        /// Which one.
-        path: PathBuf,
-        /// Why.
-        cause: std::io::Error,
-    },
-}
-
 impl Prompts {
-    /// The built-in prompts, overridden by the files in `folder`. Hidden files are passed over, and
-    /// any other that is not a prompt is an error.
-    pub fn from_folder(folder: &Path) -> Result<Self, PromptError> {
-        let unreadable = |path: &Path| {
-            let path = path.to_owned();
-            move |cause| PromptError::Unreadable { path, cause }
-        };
+    /// The built-in prompts, overridden by the files in `folder`. Hidden files and editors' backups
+    /// (`NAME~`) are passed over, and any other that is not a prompt is an error.
+    pub fn load(folder: impl AsRef<Path>) -> Result<Self, Error> {
+        let folder = folder.as_ref();
         let mut names = std::fs::read_dir(folder)
             .and_then(|entries| {
                 entries.map(|it| Ok(it?.file_name())).collect::<Result<Vec<_>, _>>()
             })
-            .map_err(unreadable(folder))?;
-        names.retain(|name| !name.as_encoded_bytes().starts_with(b"."));
+            .map_err(|why| Error::at(folder.display(), format!("cannot read prompts: {why}")))?;
+        names.retain(|name| !matches!(name.as_encoded_bytes(), [b'.', ..] | [.., b'~']));
         names.sort();
         names.iter().try_fold(Self::default(), |prompts, name| {
-            let (prompt, path) = (named(&name.to_string_lossy())?, folder.join(name));
-            prompts.with(prompt.file(), &read(&path).map_err(unreadable(&path))?)
+            let path = folder.join(name);
+            let replaced = named(&name.to_string_lossy()).and_then(|prompt| {
+                prompts.set(prompt, &user_file::read(&path).map_err(|why| why.to_string())?)
+            });
+            replaced.map_err(|problem| Error::at(path.display(), problem))
         })
     }
 
     /// Overrides the prompt whose file name is `file`.
-    pub fn with(mut self, file: &str, text: &str) -> Result<Self, PromptError> {
-        let prompt = named(file)?;
-        let (file, known) = (prompt.file(), template::placeholders(prompt.built_in()));
-        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
-        if text.trim().is_empty() {
-            return Err(PromptError::Empty { file });
-        }
-        if let Some(name) = template::placeholders(&text).iter().find(|it| !known.contains(it)) {
-            return Err(PromptError::UnknownPlaceholder { file, name: (*name).to_owned(), known });
-        }
-        self.overrides.insert(prompt, text.into());
-        Ok(self)
+    pub fn replace(self, file: &str, text: &str) -> Result<Self, Error> {
+        named(file).and_then(|it| self.set(it, text)).map_err(|problem| Error::at(file, problem))
     }
 
     /// Each prompt's file name and text, in the order of the names.
@@ -177,20 +126,31 @@ impl Prompts {
     fn text(&self, prompt: Prompt) -> &str {
         self.overrides.get(&prompt).map_or(prompt.built_in(), |text| text)
     }
+
+    fn set(mut self, prompt: Prompt, text: &str) -> Result<Self, String> {
+        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+        // Spaces on a line between paragraphs would join them, and both be kept or left out as one.
+        let lines = text.split('\n').map(|line| if line.trim().is_empty() { "" } else { line });
+        let text = lines.collect::<Vec<_>>().join("\n");
+        // Providers refuse an empty message.
+        if text.trim().is_empty() {
+            return Err("the prompt is empty; remove the file to use the built-in one".into());
+        }
+        let known = template::placeholders(prompt.built_in());
+        if let Some(name) = template::placeholders(&text).iter().find(|it| !known.contains(it)) {
+            let known = template::list(&known);
+            return Err(format!("the prompt has no placeholder {{{{{name}}}}}; it has {known}"));
+        }
+        self.overrides.insert(prompt, text.into());
+        Ok(self)
+    }
 }
 
-fn named(file: &str) -> Result<Prompt, PromptError> {
+fn named(file: &str) -> Result<Prompt, String> {
     let all = || Prompt::ALL.iter().copied();
     all().find(|it| it.file() == file).ok_or_else(|| {
         let nearest = all().min_by_key(|it| strsim::levenshtein(it.file(), file));
-        PromptError::UnknownFile { file: file.into(), nearest: nearest.map_or("", Prompt::file) }
+        let nearest = nearest.map_or("", Prompt::file);
+        format!("there is no prompt named {file:?}; did you mean {nearest}?")
     })
-}
-
-fn read(path: &Path) -> std::io::Result<String> {
-    let metadata = std::fs::metadata(path)?;
-    if !metadata.is_file() || metadata.len() > MOST_BYTES {
-        return Err(std::io::Error::other("a prompt must be a file of at most 1 MiB"));
-    }
-    std::fs::read_to_string(path)
 }

@@ -7,8 +7,9 @@ use jig_llm::{Price, Provider};
 use serde::{Deserialize, Serialize};
 use toml::Table;
 
+use super::Settings;
 use super::models::{EMBEDDED, provider_of};
-use super::{Error, Settings};
+use crate::Error;
 
 /// A provider as it was written, since a [`Provider`] cannot be written out again.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -85,7 +86,7 @@ impl Settings {
         let (name, all) = (provider_of(model), self.providers());
         all.iter().find(|provider| provider.name() == name).cloned().ok_or_else(|| {
             let known: Vec<_> = all.iter().map(Provider::name).chain([EMBEDDED]).collect();
-            Error::unusable(format!(
+            Error::setup(format!(
                 "unknown provider `{name}`: write PROVIDER/MODEL, with one of {}. For any other server, use custom/MODEL with --base-url",
                 known.join(", ")
             ))

@@ -6,14 +6,15 @@ use std::time::Duration;
 use jig_sandbox::{Allowlisted, Approver, Backend, Confined, Grant, Grants, Sandbox};
 use jig_verify::CommandCheck;
 
-use super::{Error, SandboxKind, Settings};
+use super::{SandboxKind, Settings};
+use crate::Error;
 
 impl Settings {
     /// The checks, each with its timeout.
     pub fn checks(&self) -> Result<Vec<CommandCheck>, Error> {
         let timeout = Duration::from_secs(self.checks.timeout);
         let check = |line: &String| CommandCheck::parse(line).map(|it| it.timeout(timeout));
-        self.checks.commands.iter().map(check).collect::<Result<_, _>>().map_err(Error::unusable)
+        self.checks.commands.iter().map(check).collect::<Result<_, _>>().map_err(Error::setup)
     }
 
     /// What commands are granted. A model may also run the checks themselves.
@@ -27,17 +28,14 @@ impl Settings {
             .chain(commands.cloned().map(Grant::Command))
             .collect();
         match sandbox.memory {
-            Some(mebibytes) => grants.memory(mebibytes.get().saturating_mul(1 << 20)),
+            Some(mebibytes) => grants.max_memory(mebibytes.get().saturating_mul(1 << 20)),
             None => grants,
         }
     }
 
     /// The sandbox. Where nothing confines commands, `approver` is asked about those not allowed.
-    pub fn sandbox(
-        &self,
-        approver: impl Approver + 'static,
-    ) -> Result<Arc<dyn Sandbox>, jig_sandbox::Error> {
-        self.sandbox_with(self.grants(), approver)
+    pub fn sandbox(&self, approver: impl Approver + 'static) -> Result<Arc<dyn Sandbox>, Error> {
+        Ok(self.sandbox_with(self.grants(), approver)?)
     }
 
     pub(crate) fn sandbox_with(

@@ -7,8 +7,8 @@ use jig_tools::mcp::Servers;
 use jig_tools::skills::Skills;
 use jig_tools::{Approver, Permission, Policy, Registry, Role, Tool, View, web};
 
-use super::{Error, Settings};
-use crate::Run;
+use super::Settings;
+use crate::{Error, Run};
 
 /// What a run gets beyond the built-in tools. Its MCP servers end when it is closed or dropped.
 #[derive(Debug)]
@@ -22,8 +22,9 @@ pub struct Equipment {
 
 impl Equipment {
     /// For the project at `root`, with the user's skills in `store`. Nothing is started or contacted.
-    pub fn new(settings: &Settings, root: &Path, store: &Path) -> Self {
-        let skills = Skills::new(store, &settings.skills).project(root);
+    pub fn new(settings: &Settings, root: impl AsRef<Path>, store: impl AsRef<Path>) -> Self {
+        let root = root.as_ref();
+        let skills = Skills::new(store.as_ref(), &settings.skills).project(root);
         let (tools, closed) = (skills.tools(), skills.closed_within(root));
         Self { settings: settings.clone(), tools, skills, closed, servers: None }
     }
@@ -32,7 +33,7 @@ impl Equipment {
     ///
     /// A server that does not start is left out, and is among the [warnings](Self::warnings).
     pub async fn connect_from_env(&mut self) -> Result<(), Error> {
-        let web = web::tools_from_env(&self.settings.web).map_err(Error::unusable)?;
+        let web = web::tools_from_env(&self.settings.web).map_err(Error::setup)?;
         let servers = Servers::connect_from_env(&self.settings.mcp).await;
         self.tools = self.tools.clone().merge(web).merge(servers.tools());
         self.servers = Some(servers);

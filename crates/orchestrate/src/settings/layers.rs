@@ -4,7 +4,8 @@ use toml::{Table, Value};
 
 use super::models::provider_of;
 use super::source::Source;
-use super::{Error, PROJECT_FILE, Settings, Trust, catalogue, secrets, tree, trust};
+use super::{PROJECT_FILE, Settings, Trust, catalogue, secrets, tree, trust};
+use crate::Error;
 
 /// Each variable, and the key that it sets.
 const VARIABLES: &[(&str, &str)] = &[
@@ -71,19 +72,6 @@ impl Layers {
         self.add_foreign(source, root, is_trusted)
     }
 
-    /// Adds the settings that [`Trust::record`] gave for a run. Their secrets come from earlier layers.
-    pub fn recorded(self, text: &str, trust: &Trust) -> Result<Self, Error> {
-        let source = Source::parse("the run's settings", text)?;
-        let is_trusted = trust.covers_record(&source.table);
-        // That they once ran confined does not make a project's checks the user's own.
-        let stays_untrusted = self.has_untrusted_checks
-            && !is_unconfined(&source.table)
-            && checks(&source.table) == checks(&self.table);
-        let mut layers = self.add_foreign(source, Path::new("."), is_trusted)?;
-        layers.has_untrusted_checks |= stays_untrusted;
-        Ok(layers)
-    }
-
     /// Adds `JIG_MODEL`, `JIG_MAX_STEPS` and the like.
     pub fn variables_from_env(self) -> Result<Self, Error> {
         self.variables(|name| std::env::var(name).ok())
@@ -133,7 +121,7 @@ impl Layers {
         if self.withholds_checks() {
             tree::remove(&mut table, "checks.commands");
         }
-        table.try_into().map_err(|error: toml::de::Error| Error::unusable(error.message()))
+        table.try_into().map_err(|error: toml::de::Error| Error::setup(error.message()))
     }
 
     /// Confined, a check can do no more than the project's tests can. Unconfined, it is any command.
@@ -174,6 +162,20 @@ impl Layers {
         })?;
         Ok(self)
     }
+}
+
+/// Adds the settings that [`record_settings`](trust::record_settings) gave for a run. Their secrets
+/// come from earlier layers.
+pub fn lay_recorded(layers: Layers, text: &str, trust: &Trust) -> Result<Layers, Error> {
+    let source = Source::parse("the run's settings", text)?;
+    let is_trusted = trust.covers_record(&source.table);
+    // That they once ran confined does not make a project's checks the user's own.
+    let stays_untrusted = layers.has_untrusted_checks
+        && !is_unconfined(&source.table)
+        && checks(&source.table) == checks(&layers.table);
+    let mut layers = layers.add_foreign(source, Path::new("."), is_trusted)?;
+    layers.has_untrusted_checks |= stays_untrusted;
+    Ok(layers)
 }
 
 /// In a council, the endpoint is that of the `custom` members.

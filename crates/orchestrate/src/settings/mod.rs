@@ -1,7 +1,8 @@
 //! Settings as data, and the run that they describe.
 //!
 //! [`Layers`] gathers [`Settings`] from files, variables and flags. [`Models`] makes the models that
-//! they name, and the settings then give a strategy, a budget, checks and a sandbox.
+//! they name, and the settings then give a strategy, a budget, checks and a sandbox. [`Equipment`] adds
+//! their skills, web tools and MCP servers to a run. [`Home`] finds the user's own settings and keys.
 //!
 //! ```
 //! use jig_llm::Scripted;
@@ -12,24 +13,24 @@
 //!     .set("limits.steps", 20)?
 //!     .settings()?;
 //! // A script stands in for a real model; `Models::from_env` would find that one's key.
-//! let models = Models::new(&settings, |_| None).with("mine/script", Scripted::new());
+//! let models = Models::new(&settings, |_| None).model("mine/script", Scripted::new());
 //! assert_eq!(settings.strategy(&models)?.name(), "planned");
-//! # Ok::<(), jig_orchestrate::settings::Error>(())
+//! # Ok::<(), jig_orchestrate::Error>(())
 //! ```
 
 mod catalogue;
 mod confinement;
 mod equipment;
-mod error;
-mod layers;
-mod models;
+pub(crate) mod home;
+pub(crate) mod layers;
+pub(crate) mod models;
 mod secrets;
 mod sections;
 mod source;
 mod stored_keys;
 mod strategy;
 mod tree;
-mod trust;
+pub(crate) mod trust;
 
 use std::collections::BTreeMap;
 
@@ -38,10 +39,13 @@ use toml::Table;
 
 use self::catalogue::{Rates, Written};
 pub use self::equipment::Equipment;
-pub use self::error::Error;
+pub use self::home::Home;
 pub use self::layers::Layers;
-pub use self::models::{COUNCIL, CouncilSettings, EMBEDDED, Key, Models, provider_of};
-pub use self::sections::*;
+pub use self::models::{COUNCIL, CouncilSettings, EMBEDDED, Models};
+pub use self::sections::{
+    CheckSettings, FileSettings, LimitSettings, ModelSettings, Proposers, RoleSettings,
+    RunSettings, SandboxKind, SandboxSettings, StrategyName,
+};
 pub use self::stored_keys::Keys;
 pub use self::trust::{Trust, TrustRequest};
 

@@ -193,6 +193,7 @@ impl std::fmt::Display for StrategyName {
 /// What proposes the edits of [`Pinpoint`](crate::Pinpoint). Anything but `Both` also selects it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Proposers {
     /// Its rules and the model.
     Both,

@@ -1,16 +1,15 @@
 //! One layer of settings, checked on its own so that a mistake can be named with its place.
 
-use std::io::{ErrorKind, Read};
+use std::io::ErrorKind;
 use std::path::{Component, Path, PathBuf};
 
-use jig_files::Text;
 use toml::de::{DeTable, DeValue};
 use toml::{Table, Value};
 
 use super::catalogue::OnlyProviders;
-use super::{Error, Settings, VERSION, secrets, tree};
+use super::{Settings, VERSION, secrets, tree};
+use crate::{Error, user_file};
 
-const MOST_BYTES: u64 = 1 << 20;
 /// The keys whose values are paths, or lists of them.
 const PATHS: &[&str] =
     &["run.prompts", "run.reflexes", "sandbox.allow_read", "sandbox.allow_write", "skills.folders"];
@@ -25,22 +24,11 @@ pub(super) struct Source {
 impl Source {
     /// `None` if there is no such file.
     pub(super) fn read(path: &Path) -> Result<Option<Self>, Error> {
-        let unreadable = |why: &dyn std::fmt::Display| Error::at(path.display(), why);
-        // Opening a pipe would wait for ever.
-        match std::fs::metadata(path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
-            Ok(metadata) if !metadata.is_file() => return Err(unreadable(&"it is not a file")),
-            _ => {}
+        match user_file::read(path) {
+            Ok(text) => Self::parse(&path.display().to_string(), &text).map(Some),
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+            Err(error) => Err(Error::at(path.display(), error)),
         }
-        let mut bytes = Vec::new();
-        std::fs::File::open(path)
-            .and_then(|file| file.take(MOST_BYTES + 1).read_to_end(&mut bytes))
-            .map_err(|error| unreadable(&error))?;
-        if bytes.len() as u64 > MOST_BYTES {
-            return Err(unreadable(&"it is larger than 1 MiB"));
-        }
-        let text = Text::decode(&bytes).map_err(|error| unreadable(&error))?;
-        Self::parse(&path.display().to_string(), text.as_str()).map(Some)
     }
 
     pub(super) fn parse(name: &str, text: &str) -> Result<Self, Error> {
@@ -99,12 +87,7 @@ impl Source {
     }
 
     fn place(&self, offset: Option<usize>) -> String {
-        let Some(before) = offset.and_then(|offset| self.text.get(..offset)) else {
-            return self.name.clone();
-        };
-        let line = before.split('\n').count();
-        let column = before.chars().rev().take_while(|c| *c != '\n').count() + 1;
-        format!("{}:{line}:{column}", self.name)
+        user_file::place(&self.name, &self.text, offset)
     }
 }
 

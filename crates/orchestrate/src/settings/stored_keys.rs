@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use toml::{Table, Value};
 
-use super::Error;
+use crate::Error;
 
 const VERSION: i64 = 1;
 const LONGEST_KEY: usize = 4096;
@@ -24,9 +24,9 @@ impl Keys {
     pub(crate) const FILE: &str = "credentials.toml";
 
     /// Reads `file`, which need not exist.
-    pub fn open(file: impl Into<PathBuf>) -> Result<Self, Error> {
+    pub fn load(file: impl Into<PathBuf>) -> Result<Self, Error> {
         let file = file.into();
-        let keys = match std::fs::read_to_string(&file) {
+        let keys = match crate::user_file::read(&file) {
             Ok(text) => parse(&text),
             Err(error)
                 if matches!(
@@ -57,7 +57,7 @@ impl Keys {
             }
             _ => return self.change(|keys| keys.insert(provider.into(), key.into())),
         };
-        Err(Error::unusable(problem))
+        Err(Error::setup(problem))
     }
 
     /// Forgets `provider`'s key, if it has one.
@@ -78,9 +78,9 @@ impl Keys {
         edit: impl FnOnce(&mut BTreeMap<String, String>) -> Option<String>,
     ) -> Result<(), Error> {
         // Another process may have stored one meanwhile.
-        let mut keys = Self::open(&self.file)?.keys;
+        let mut keys = Self::load(&self.file)?.keys;
         edit(&mut keys);
-        let table = toml::to_string(&keys).map_err(Error::unusable)?;
+        let table = toml::to_string(&keys).map_err(Error::setup)?;
         write_private(&self.file, &format!("version = {VERSION}\n\n[keys]\n{table}"))
             .map_err(|error| Error::at(self.file.display(), error))?;
         self.keys = keys;

@@ -4,12 +4,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use jig_agent::{Budget, Limits};
-use jig_files::Text;
 
-use super::{Error, Models, Proposers, Settings, StrategyName};
+use super::models::ModelsExt;
+use super::{Models, Proposers, Settings, StrategyName};
+use crate::strategies::{Seat, refuse_same_provider};
 use crate::{
-    Attempts, Deep, Direct, Escalate, Explore, ExtraRound, Judge, Pinpoint, Planned, Prompts,
-    Reflexes, SameProvider, Seat, SelfVerify, Strategy, Team,
+    Attempts, Deep, Direct, Error, Escalate, Explore, ExtraRound, Judge, Pinpoint, Planned,
+    Prompts, Reflexes, SelfVerify, Strategy, Team,
 };
 
 /// What each wrapper that holds a conversation adds to the default step limit.
@@ -30,7 +31,7 @@ impl Settings {
     pub fn strategy(&self, models: &Models) -> Result<Arc<dyn Strategy>, Error> {
         let rungs = self.rungs(models);
         let mut built = rungs.iter().map(|rung| self.rung(rung, models));
-        let first = built.next().unwrap_or_else(|| Err(Error::unusable("there is no strategy")))?;
+        let first = built.next().unwrap_or_else(|| Err(Error::setup("there is no strategy")))?;
         let strategy: Arc<dyn Strategy> = match rungs.len() {
             1 => first,
             _ => {
@@ -49,10 +50,10 @@ impl Settings {
         let workers = Seat::ALL.iter().flat_map(|&seat| team.models(seat)).chain(&others);
         for worker in workers.flat_map(|it| self.council.behind(it.name())) {
             for judge in self.council.behind(judge.name()) {
-                SameProvider::refuse(judge, worker).map_err(Error::unusable)?;
+                refuse_same_provider(judge, worker)?;
             }
         }
-        Ok(Arc::new(Judge::new(strategy, team, judge).map_err(Error::unusable)?))
+        Ok(Arc::new(Judge::new(strategy, team, judge)?))
     }
 
     /// Whether a model with tools does any of the work. If not, no question can be answered.
@@ -147,7 +148,7 @@ impl Settings {
         let run = &self.run;
         match run.strategy {
             Some(StrategyName::Planned) => {
-                Arc::new(Planned::new(team).rounds(run.rounds).keep_partial(run.keep_partial))
+                Arc::new(Planned::new(team).max_rounds(run.rounds).keep_partial(run.keep_partial))
             }
             Some(StrategyName::Deep) => Arc::new(Deep::new(team)),
             _ => Arc::new(Direct::new(team)),
@@ -166,7 +167,7 @@ impl Settings {
                 pinpoint = pinpoint.max_edits(steps.get() as usize);
             }
             if let Some(seconds) = self.limits.time {
-                pinpoint = pinpoint.patience(Duration::from_secs(seconds.get()));
+                pinpoint = pinpoint.max_time(Duration::from_secs(seconds.get()));
             }
         }
         Ok(pinpoint)
@@ -195,19 +196,17 @@ impl Settings {
         let named = seats.into_iter().filter_map(|(seat, name)| Some((seat, name?)));
         let mut team = Team::new(with_tools(main)?).context_tokens(self.limits.context_tokens);
         for (seat, name) in named.chain(roles.planner.iter().map(|name| (Seat::Planner, name))) {
-            team = team.role(seat, with_tools(name)?);
+            team = team.seat(seat, with_tools(name)?);
         }
         if let Some(folder) = &self.run.prompts {
-            team = team.prompts(Prompts::from_folder(folder).map_err(Error::unusable)?);
+            team = team.prompts(Prompts::load(folder)?);
         }
         if let Some(file) = &self.run.reflexes {
-            let wrong = |why: &dyn std::fmt::Display| Error::at(file.display(), why);
-            let bytes = std::fs::read(file).map_err(|it| wrong(&it))?;
-            let text = Text::decode(&bytes).map_err(|it| wrong(&it))?;
-            let reflexes = Reflexes::default().extend_from_toml(text.as_str());
-            team = team.reflexes(reflexes.map_err(|it| wrong(&it))?);
+            team = team.reflexes(Reflexes::default().extend_from_file(file)?);
         }
-        let team = team.ask_for_test(!self.run.verify);
-        Ok(team.max_output_tokens(self.model.max_output_tokens.map(Into::into)))
+        if let Some(tokens) = self.model.max_output_tokens {
+            team = team.max_output_tokens(tokens.get());
+        }
+        Ok(team.ask_for_test(!self.run.verify))
     }
 }

@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
 use super::source::Source;
-use super::{Error, PROJECT_FILE, Settings, tree};
+use super::{PROJECT_FILE, Settings, tree};
+use crate::Error;
 
 const VERSION: u32 = 1;
 /// What anyone may set. A key that is not listed needs trust, so a new one is safe by default.
@@ -57,35 +58,19 @@ impl Trust {
         Self { folder: folder.into() }
     }
 
-    /// Trusts the project's file as it is now, and returns the settings that needed that, as TOML
-    /// without secrets.
-    pub fn grant(&self, root: &Path) -> Result<String, Error> {
-        let request = TrustRequest::read(root)?;
-        self.accept(&request)?;
-        Ok(request.settings)
-    }
-
-    /// Trusts the project's file as it was when `request` was read, whatever it holds now.
+    /// Trusts the project's file as it was when `request` was loaded, whatever it holds now.
     pub fn accept(&self, request: &TrustRequest) -> Result<(), Error> {
         self.write(&request.entry)
     }
 
     /// Ends trust in the project's file, and says whether there was any.
-    pub fn revoke(&self, root: &Path) -> Result<bool, Error> {
-        let file = self.file(&Entry::of_project(root, &Table::new()));
+    pub fn revoke(&self, root: impl AsRef<Path>) -> Result<bool, Error> {
+        let file = self.file(&Entry::of_project(root.as_ref(), &Table::new()));
         match std::fs::remove_file(&file) {
             Ok(()) => Ok(true),
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(false),
             Err(error) => Err(Error::at(file.display(), error)),
         }
-    }
-
-    /// `settings` as TOML for a trace, which [`Layers::recorded`](super::Layers::recorded) will then
-    /// trust. A trace from anyone else gets no more say than a project does.
-    pub fn record(&self, settings: &Settings) -> Result<String, Error> {
-        let text = settings.to_toml();
-        self.write(&Entry::of_record(&Source::parse("settings", &text)?.table))?;
-        Ok(text)
     }
 
     pub(super) fn covers_project(&self, root: &Path, layer: &Table) -> bool {
@@ -105,7 +90,7 @@ impl Trust {
         if self.has(entry) {
             return Ok(());
         }
-        let (file, text) = (self.file(entry), toml::to_string(entry).map_err(Error::unusable)?);
+        let (file, text) = (self.file(entry), toml::to_string(entry).map_err(Error::setup)?);
         std::fs::create_dir_all(&self.folder)
             .and_then(|()| std::fs::write(&file, text))
             .map_err(|error| Error::at(file.display(), error))
@@ -118,7 +103,8 @@ impl Trust {
 
 impl TrustRequest {
     /// That of the project at `root`.
-    pub fn read(root: &Path) -> Result<Self, Error> {
+    pub fn load(root: impl AsRef<Path>) -> Result<Self, Error> {
+        let root = root.as_ref();
         let path = root.join(PROJECT_FILE);
         let source = Source::read(&path)?;
         let source = source.ok_or_else(|| Error::at(path.display(), "there is no such file"))?;
@@ -149,6 +135,14 @@ impl Entry {
         let digest = digest(&guarded(layer).to_string());
         Self { version: VERSION, subject: format!("runs with {digest}"), digest }
     }
+}
+
+/// `settings` as TOML for a trace, which [`lay_recorded`](super::layers::lay_recorded) will then
+/// trust. A trace from anyone else gets no more say than a project does.
+pub fn record_settings(trust: &Trust, settings: &Settings) -> Result<String, Error> {
+    let text = settings.to_toml();
+    trust.write(&Entry::of_record(&Source::parse("settings", &text)?.table))?;
+    Ok(text)
 }
 
 fn digest(text: &str) -> String {

@@ -6,10 +6,10 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use async_trait::async_trait;
-use jig_agent::Hook;
+use jig_agent::{Hook, HookContext, ToolOutcome};
 use jig_context::Index;
 use jig_files::Root;
-use jig_llm::{ToolCall, ToolResult};
+use jig_llm::ToolCall;
 use jig_syntax::{DefinitionKind, Language};
 use jig_verify::Change;
 
@@ -44,7 +44,7 @@ impl Coach {
         // Whatever needs the tree next will report a fault in it.
         let changes = self.job.patch().map(|it| Change::of_patch(&it)).unwrap_or_default();
         let (mut advice, mut removals, index) = (Vec::new(), Vec::new(), OnceCell::new());
-        for Change { path, before, after } in &changes {
+        for Change { path, before, after, .. } in &changes {
             let (before, after) = (before.as_deref().unwrap_or(""), after.as_deref().unwrap_or(""));
             let (place, old) = (self.place(Some(path)), before.lines().collect::<HashSet<_>>());
             let added: Vec<&str> = after.lines().filter(|line| !old.contains(line)).collect();
@@ -78,8 +78,13 @@ impl Coach {
 
 #[async_trait]
 impl Hook for Coach {
-    async fn after_tool(&self, call: &ToolCall, result: &ToolResult) -> Option<String> {
-        let (name, mut advice) = (call.name.as_str(), Vec::new());
+    async fn after_tool(
+        &self,
+        _: &HookContext<'_>,
+        call: &ToolCall,
+        outcome: &ToolOutcome,
+    ) -> Option<String> {
+        let (name, result, mut advice) = (call.name.as_str(), &outcome.result, Vec::new());
         if RUNNERS.contains(&name) && result.is_error {
             advice = self.on(Occasion::Output, &result.text);
         }

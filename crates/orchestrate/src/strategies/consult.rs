@@ -21,7 +21,7 @@ const MOST_FINDINGS_BYTES: usize = 3_000;
 /// `job` with at most `most` steps, and at most one of `parts` equal parts of those left.
 pub(super) fn share(job: &Job, most: u32, parts: u32) -> Job {
     let part = job.budget().steps_left() / parts.max(1);
-    job.limited(Limits::none().steps(part.min(most).max(1)))
+    job.share(Limits::none().steps(part.min(most).max(1)))
 }
 
 /// Turns the failure of `who` into a warning, unless it is the run itself that cannot go on.

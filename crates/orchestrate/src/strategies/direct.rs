@@ -21,18 +21,8 @@ impl Direct {
     }
 
     /// Sets how many times unfinished work goes back to the model. The default is 4.
-    pub fn repairs(self, repairs: u32) -> Self {
+    pub fn max_repairs(self, repairs: u32) -> Self {
         Self { repairs, ..self }
-    }
-
-    /// See [`Team::context_tokens`].
-    pub fn context_tokens(self, context_tokens: usize) -> Self {
-        Self { team: self.team.context_tokens(context_tokens), ..self }
-    }
-
-    /// See [`Team::max_output_tokens`].
-    pub fn max_output_tokens(self, max_output_tokens: Option<u32>) -> Self {
-        Self { team: self.team.max_output_tokens(max_output_tokens), ..self }
     }
 }
 

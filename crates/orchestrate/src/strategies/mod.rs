@@ -10,7 +10,6 @@ mod opinion;
 mod plan;
 mod planned;
 mod team;
-mod vague;
 mod wrappers;
 
 use std::cmp::Reverse;
@@ -22,11 +21,10 @@ pub use deep::Deep;
 pub use direct::Direct;
 pub(crate) use implementer::is_same_hit;
 pub use planned::Planned;
-pub use team::{Seat, Team, UnknownSeat};
-pub use vague::vague_goal;
-pub use wrappers::{Attempts, Escalate, Explore, ExtraRound, Judge, SameProvider, SelfVerify};
-
-pub use crate::prompts::{PromptError, Prompts, ReflexError, Reflexes};
+pub(crate) use team::Seat;
+pub use team::Team;
+pub(crate) use wrappers::refuse_same_provider;
+pub use wrappers::{Attempts, Escalate, Explore, ExtraRound, Judge, SelfVerify};
 
 /// A verdict, the tests fixed and the gates' hits. Greater is better.
 type Merit = (Verdict, usize, Reverse<usize>);

@@ -53,7 +53,7 @@ impl Planned {
     }
 
     /// Sets the most rounds. The default is 3, and there is always one.
-    pub fn rounds(self, rounds: u32) -> Self {
+    pub fn max_rounds(self, rounds: u32) -> Self {
         Self { rounds: rounds.max(1), ..self }
     }
 

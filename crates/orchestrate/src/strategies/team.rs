@@ -3,38 +3,23 @@ use std::sync::Arc;
 use jig_agent::Agent;
 use jig_llm::Model;
 use jig_tools::{Registry, Role};
-use serde::{Deserialize, Serialize};
 
 use crate::prompts::Prompt;
 use crate::{Job, Prompts, Reflexes};
 
 /// A part that a model plays in a strategy.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Seat {
-    /// Looks through the code first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Seat {
     Explorer,
-    /// Writes a plan.
     Planner,
-    /// Makes one plan of several.
     Merger,
-    /// Changes the code, and answers questions.
     Implementer,
-    /// Reviews a round of [`Planned`](crate::Planned).
     Reviewer,
-    /// Writes a check for [`SelfVerify`](crate::SelfVerify).
     Checker,
 }
 
-/// A name that is not a [`Seat`]'s.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("there is no role {0:?}; the roles are {all}", all = Seat::ALL.iter().map(|it| it.name()).collect::<Vec<_>>().join(", "))]
-pub struct UnknownSeat(String);
-
 impl Seat {
-    /// Every seat.
-    pub const ALL: &[Self] = &[
+    pub(crate) const ALL: &[Self] = &[
         Self::Explorer,
         Self::Planner,
         Self::Merger,
@@ -44,7 +29,7 @@ impl Seat {
     ];
 
     /// Its name in settings and traces.
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Explorer => "explorer",
             Self::Planner => "planner",
@@ -56,33 +41,15 @@ impl Seat {
     }
 }
 
-impl std::fmt::Display for Seat {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(self.name())
-    }
-}
-
-impl std::str::FromStr for Seat {
-    type Err = UnknownSeat;
-
-    fn from_str(name: &str) -> Result<Self, UnknownSeat> {
-        Self::ALL
-            .iter()
-            .copied()
-            .find(|it| it.name() == name)
-            .ok_or_else(|| UnknownSeat(name.into()))
-    }
-}
-
 /// The models that a strategy uses, and what it says to them. Any model converts into a team in
-/// which it takes every [`Seat`].
+/// which it has every role.
 ///
 /// ```
 /// use jig_llm::Scripted;
-/// use jig_orchestrate::{Attempts, Explore, Planned, Seat, SelfVerify, Team};
+/// use jig_orchestrate::{Attempts, Explore, Planned, SelfVerify, Team};
 ///
 /// # let (cheap, strong) = (Scripted::new(), Scripted::new());
-/// let team = Team::new(cheap).role(Seat::Planner, strong);
+/// let team = Team::new(cheap).planner(strong);
 /// let attempts = Attempts::new(Planned::new(team.clone()), 3);
 /// let strategy = SelfVerify::new(Explore::new(attempts, team.clone()), team);
 /// ```
@@ -105,7 +72,7 @@ impl<M: Model + 'static> From<M> for Team {
 }
 
 impl Team {
-    /// `model` in every seat, with the built-in prompts and reflexes.
+    /// `model` in every role, with the built-in prompts and reflexes.
     pub fn new(model: impl Model + 'static) -> Self {
         Self {
             model: Arc::new(model),
@@ -118,11 +85,35 @@ impl Team {
         }
     }
 
-    /// Gives `seat` to `model`. [`Deep`](crate::Deep) asks every planner that was added; otherwise
-    /// the last model given a seat has it.
-    pub fn role(mut self, seat: Seat, model: impl Model + 'static) -> Self {
-        self.seats.push((seat, Arc::new(model)));
-        self
+    /// Sets the model that looks through the code first.
+    pub fn explorer(self, model: impl Model + 'static) -> Self {
+        self.seat(Seat::Explorer, model)
+    }
+
+    /// Adds a model that writes a plan. [`Deep`](crate::Deep) asks each of them, and
+    /// [`Planned`](crate::Planned) the first.
+    pub fn planner(self, model: impl Model + 'static) -> Self {
+        self.seat(Seat::Planner, model)
+    }
+
+    /// Sets the model that makes one plan of several.
+    pub fn merger(self, model: impl Model + 'static) -> Self {
+        self.seat(Seat::Merger, model)
+    }
+
+    /// Sets the model that changes the code and answers questions.
+    pub fn implementer(self, model: impl Model + 'static) -> Self {
+        self.seat(Seat::Implementer, model)
+    }
+
+    /// Sets the model that reviews each round of [`Planned`](crate::Planned).
+    pub fn reviewer(self, model: impl Model + 'static) -> Self {
+        self.seat(Seat::Reviewer, model)
+    }
+
+    /// Sets the model that writes a check for [`SelfVerify`](crate::SelfVerify).
+    pub fn checker(self, model: impl Model + 'static) -> Self {
+        self.seat(Seat::Checker, model)
     }
 
     /// Uses these prompts.
@@ -148,12 +139,18 @@ impl Team {
     }
 
     /// Caps the length of each reply.
-    pub fn max_output_tokens(self, max_output_tokens: Option<u32>) -> Self {
-        Self { max_output_tokens, ..self }
+    pub fn max_output_tokens(self, max_output_tokens: u32) -> Self {
+        Self { max_output_tokens: Some(max_output_tokens), ..self }
+    }
+
+    pub(crate) fn seat(mut self, seat: Seat, model: impl Model + 'static) -> Self {
+        self.seats.retain(|it| it.0 != seat || seat == Seat::Planner);
+        self.seats.push((seat, Arc::new(model)));
+        self
     }
 
     pub(crate) fn model(&self, seat: Seat) -> &Arc<dyn Model> {
-        self.seats.iter().rfind(|it| it.0 == seat).map_or(&self.model, |it| &it.1)
+        self.seats.iter().find(|it| it.0 == seat).map_or(&self.model, |it| &it.1)
     }
 
     /// Never empty.

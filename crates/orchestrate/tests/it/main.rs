@@ -7,4 +7,5 @@ mod pinpoint;
 mod project;
 mod runs;
 mod settings;
+mod stored;
 mod strategies;

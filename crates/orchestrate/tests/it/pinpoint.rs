@@ -1,6 +1,6 @@
 use async_trait::async_trait;
 use jig_agent::{Budget, Limits};
-use jig_llm::{Continuation, ScoredToken, Scores, TextModel};
+use jig_llm::{Continuation, ContinueRequest, ScoreRequest, ScoredToken, Scores, TextModel};
 use jig_orchestrate::{Event, Outcome, Pinpoint, Status};
 
 use crate::project::{Project, UNITTEST, assert_holds, lacks_python};
@@ -51,16 +51,16 @@ impl TextModel for ByHeart {
 
     async fn continue_text(
         &self,
-        text: &str,
-        _: usize,
-        stop: &str,
+        request: &ContinueRequest,
     ) -> Result<Continuation, jig_llm::Error> {
+        let ContinueRequest { text, stop, .. } = request;
         let mut continuation = Continuation::default();
         continuation.text = self.after(text).split(stop).next().unwrap().to_owned();
         Ok(continuation)
     }
 
-    async fn score(&self, text: &str, from: usize, _: usize) -> Result<Scores, jig_llm::Error> {
+    async fn score(&self, request: &ScoreRequest) -> Result<Scores, jig_llm::Error> {
+        let (text, from) = (&request.text, request.from);
         let mut scores = Scores::default();
         for at in from..text.len() {
             let (mut token, expected) =

@@ -4,7 +4,6 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
 use std::process::Command;
-use std::sync::Arc;
 
 use jig_orchestrate::Run;
 use jig_sandbox::{Scratch, Unconfined};
@@ -35,12 +34,12 @@ impl Project {
     }
 
     pub(crate) fn scratch(&self) -> Scratch {
-        Scratch::create(self.origin.path(), self.home.path()).unwrap()
+        Scratch::create_in(self.origin.path(), self.home.path()).unwrap()
     }
 
     /// An unconfined run in a new scratch tree.
     pub(crate) fn run(&self, goal: &str, checks: &[&str]) -> Run {
-        let run = Run::new(goal, self.scratch(), Arc::new(Unconfined));
+        let run = Run::new(goal, self.scratch(), Unconfined);
         checks.iter().fold(run, |run, line| run.check(CommandCheck::parse(line).unwrap()))
     }
 

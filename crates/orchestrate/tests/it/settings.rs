@@ -1,10 +1,10 @@
 use std::fs;
 use std::path::Path;
-use std::sync::Arc;
 
 use jig_llm::Scripted;
-use jig_orchestrate::settings::{Error, Layers, Models, SandboxKind, Settings, Trust};
-use jig_orchestrate::{Run, Status};
+use jig_orchestrate::internal::{lay_recorded, record_settings};
+use jig_orchestrate::settings::{Layers, Models, SandboxKind, Settings, Trust, TrustRequest};
+use jig_orchestrate::{Error, Run, Status};
 use jig_sandbox::{Scratch, Unconfined};
 use serde_json::json;
 use tempfile::TempDir;
@@ -33,6 +33,10 @@ impl Project {
 
     fn write(&self, toml: &str) {
         fs::write(self.root.path().join("jig.toml"), toml).unwrap();
+    }
+
+    fn grant(&self) {
+        self.trust.accept(&TrustRequest::load(self.root.path()).unwrap()).unwrap();
     }
 
     fn over(&self, user: &str) -> Layers {
@@ -185,8 +189,8 @@ fn a_trace_is_kept_from_written_secrets_and_not_from_paths() {
 fn a_projects_checks_gain_no_trust_by_being_recorded() {
     let project = Project::new("checks.commands = 'make test'");
     let resumed_unconfined = |first: Layers| {
-        let recorded = project.trust.record(&first.settings().unwrap()).unwrap();
-        let layers = project.over("").recorded(&recorded, &project.trust).unwrap();
+        let recorded = record_settings(&project.trust, &first.settings().unwrap()).unwrap();
+        let layers = lay_recorded(project.over(""), &recorded, &project.trust).unwrap();
         layers.set("sandbox.kind", "none").unwrap().settings().unwrap().checks.commands
     };
     assert!(resumed_unconfined(project.over("")).is_empty());
@@ -229,7 +233,7 @@ fn an_untrusted_project_cannot_redirect_a_key_or_widen_a_permission() {
         assert_eq!(layers.settings().unwrap(), Settings::default(), "{key}");
         assert_eq!(layers.withheld(), [key.replace('"', "")]);
 
-        project.trust.grant(project.root.path()).unwrap();
+        project.grant();
         assert_ne!(project.over("").settings().unwrap(), Settings::default(), "{key}");
     }
 }
@@ -250,7 +254,7 @@ fn an_untrusted_project_names_its_checks_only_while_they_are_confined() {
 fn trust_ends_when_what_it_covered_changes_and_does_not_pass_to_a_copy() {
     let kind = |project: &Project| project.over("").settings().unwrap().sandbox.kind;
     let project = Project::new("sandbox.kind = 'none'\nchecks.commands = 'true'");
-    project.trust.grant(project.root.path()).unwrap();
+    project.grant();
     project.write("# Why\nlimits.steps = 9\nchecks.commands = 'true'\nsandbox.kind = 'none'");
     assert_eq!(kind(&project), SandboxKind::None);
 
@@ -259,7 +263,7 @@ fn trust_ends_when_what_it_covered_changes_and_does_not_pass_to_a_copy() {
     project.write("sandbox.kind = 'none'\nchecks.commands = 'false'");
     assert_eq!(kind(&project), SandboxKind::Auto);
 
-    project.trust.grant(project.root.path()).unwrap();
+    project.grant();
     assert!(project.trust.revoke(project.root.path()).unwrap());
     assert_eq!(kind(&project), SandboxKind::Auto);
 }
@@ -268,8 +272,9 @@ fn trust_ends_when_what_it_covered_changes_and_does_not_pass_to_a_copy() {
 fn the_settings_in_someone_elses_trace_need_trust_too() {
     let (mine, theirs) = (Project::new("").trust, Project::new(""));
     let recorded =
-        theirs.trust.record(&settings("sandbox.kind = 'none'\nlimits.steps = 7")).unwrap();
-    let read = |trust| Layers::new().recorded(&recorded, trust).unwrap().settings().unwrap();
+        record_settings(&theirs.trust, &settings("sandbox.kind = 'none'\nlimits.steps = 7"))
+            .unwrap();
+    let read = |trust| lay_recorded(Layers::new(), &recorded, trust).unwrap().settings().unwrap();
     assert_eq!(read(&theirs.trust).sandbox.kind, SandboxKind::None);
     assert_eq!(read(&mine).sandbox.kind, SandboxKind::Auto);
     assert_eq!(read(&mine).limits.steps.unwrap().get(), 7);
@@ -316,14 +321,14 @@ async fn an_escalation_from_settings_stops_at_the_first_verified_patch() {
         Scripted::new().call("edit_file", edit).say("Done.").say("Really.").say("Truly.")
     };
     let models = Models::new(&settings, |_| None)
-        .with("a/small", edit("4"))
-        .with("b/large", edit("3"))
-        .with("c/huge", edit("33"));
+        .model("a/small", edit("4"))
+        .model("b/large", edit("3"))
+        .model("c/huge", edit("33"));
     let project = tempfile::tempdir().unwrap();
     fs::write(project.path().join("rate.txt"), "2\n").unwrap();
-    let scratch = Scratch::create(project.path(), &std::env::temp_dir()).unwrap();
+    let scratch = Scratch::create(project.path()).unwrap();
 
-    let run = Run::new("Raise the rate to 3", scratch, Arc::new(Unconfined));
+    let run = Run::new("Raise the rate to 3", scratch, Unconfined);
     let run = settings.checks().unwrap().into_iter().fold(run, Run::check);
     let strategy = settings.strategy(&models).unwrap();
     let outcome = run.budget(settings.budget(&models)).execute(&*strategy).await.unwrap();

@@ -1,12 +1,14 @@
 //! Short advice that is given only when its trigger occurs.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 use std::sync::{Arc, LazyLock, OnceLock};
 
 use regex::Regex;
 use serde::Deserialize;
 
 use super::template;
+use crate::{Error, user_file};
 
 const VERSION: u32 = 1;
 
@@ -28,34 +30,23 @@ static BUILT_IN: LazyLock<Vec<Arc<Reflex>>> = LazyLock::new(|| {
 ///     advice = "Add a migration for `{{column}}` in db/migrations."
 /// "#)?;
 /// assert!(reflexes.names().any(|name| name == "migrations"));
-/// # Ok::<(), jig_orchestrate::ReflexError>(())
+/// # Ok::<(), jig_orchestrate::Error>(())
 /// ```
 #[derive(Clone, Debug)]
 pub struct Reflexes {
     reflexes: Vec<Arc<Reflex>>,
 }
 
-/// Why reflexes cannot be loaded.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum ReflexError {
-    /// The text is not a file of reflexes.
-    #[error("invalid reflexes: {0}")]
-    Format(String),
-    /// One reflex cannot work.
-    #[error("the reflex {name:?} is invalid: {fault}")]
-    Invalid {
-        /// Its name.
-        name: String,
-        /// What is wrong with it.
-        fault: String,
-    },
+#[derive(Deserialize)]
+struct Versioned {
+    version: Option<u32>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct File {
-    version: Option<u32>,
+    #[serde(rename = "version")]
+    _version: Option<u32>,
     #[serde(default)]
     disable: Vec<String>,
     #[serde(default)]
@@ -129,21 +120,41 @@ impl Reflexes {
 
     /// Adds the `[[reflex]]` tables in `text`, each in place of any other of its name, and drops
     /// those named in its `disable` list.
-    pub fn extend_from_toml(mut self, text: &str) -> Result<Self, ReflexError> {
-        let file: File = toml::from_str(text).map_err(|it| ReflexError::Format(it.to_string()))?;
-        if let Some(version) = file.version.filter(|it| *it != VERSION) {
-            return Err(ReflexError::Format(format!("version {version} is not {VERSION}")));
+    pub fn extend_from_toml(self, text: &str) -> Result<Self, Error> {
+        self.extend("reflexes", text)
+    }
+
+    /// As [`extend_from_toml`](Self::extend_from_toml), with the text of the file at `path`.
+    pub fn extend_from_file(self, path: impl AsRef<Path>) -> Result<Self, Error> {
+        let (path, name) = (path.as_ref(), path.as_ref().display().to_string());
+        self.extend(&name, &user_file::read(path).map_err(|why| Error::at(&name, why))?)
+    }
+
+    fn extend(mut self, source: &str, text: &str) -> Result<Self, Error> {
+        let explain = |error: toml::de::Error| {
+            let place = user_file::place(source, text, error.span().map(|it| it.start));
+            Error::at(place, error.message())
+        };
+        // Before the rest, since a newer file's other keys would only confuse the message.
+        let Versioned { version } = toml::from_str(text).map_err(explain)?;
+        if let Some(other) = version.filter(|it| *it != VERSION) {
+            return Err(Error::at(
+                source,
+                format!("this Jig reads version {VERSION}, not {other}"),
+            ));
         }
+        let file: File = toml::from_str(text).map_err(explain)?;
         for reflex in file.reflex {
-            let invalid = |fault| ReflexError::Invalid { name: reflex.name.clone(), fault };
-            reflex.validate().map_err(invalid)?;
+            reflex.validate().map_err(|fault| {
+                Error::at(source, format!("the reflex {:?} is invalid: {fault}", reflex.name))
+            })?;
             self.reflexes.retain(|other| other.name != reflex.name);
             self.reflexes.push(Arc::new(reflex));
         }
         let is_known =
             |name: &String| self.reflexes.iter().chain(&*BUILT_IN).any(|it| it.name == *name);
         if let Some(name) = file.disable.iter().find(|name| !is_known(name)) {
-            return Err(ReflexError::Format(format!("there is no reflex {name:?} to disable")));
+            return Err(Error::at(source, format!("there is no reflex {name:?} to disable")));
         }
         self.reflexes.retain(|reflex| !file.disable.contains(&reflex.name));
         Ok(self)

@@ -88,8 +88,8 @@ fn a_mistake_is_named() {
         (reflex("advice = 'a'\npattern = 'a'\nlanguages = ['pyton']"), "no language \"pyton\""),
         (reflex("advice = 'a'\npattern = 'a'\nunless_in_project = 'm'"), "no group named \"m\""),
         (reflex("advice = ' '\npattern = 'a'"), "advice is empty"),
-        (reflex("advise = 'a'"), "unknown field `advise`"),
-        ("version = 2".into(), "version 2 is not 1"),
+        (reflex("advise = 'a'"), "reflexes:4:1: unknown field `advise`"),
+        ("version = 2\nfuture = 1".into(), "reads version 1, not 2"),
         ("disable = ['nope']".into(), "no reflex \"nope\""),
     ] {
         let error = Reflexes::default().extend_from_toml(&text).unwrap_err().to_string();

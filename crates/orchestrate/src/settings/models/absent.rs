@@ -1,5 +1,8 @@
 use async_trait::async_trait;
-use jig_llm::{Continuation, Error, ErrorKind, Model, OnDelta, Reply, Request, Scores, TextModel};
+use jig_llm::{
+    Continuation, ContinueRequest, Error, ErrorKind, Model, OnDelta, Reply, Request, ScoreRequest,
+    Scores, TextModel,
+};
 
 /// Stands where the model of this name would, in a run whose every reply is on record.
 pub(super) struct Absent(pub(super) String);
@@ -27,11 +30,11 @@ impl TextModel for Absent {
         &self.0
     }
 
-    async fn continue_text(&self, _: &str, _: usize, _: &str) -> Result<Continuation, Error> {
+    async fn continue_text(&self, _: &ContinueRequest) -> Result<Continuation, Error> {
         self.refuse()
     }
 
-    async fn score(&self, _: &str, _: usize, _: usize) -> Result<Scores, Error> {
+    async fn score(&self, _: &ScoreRequest) -> Result<Scores, Error> {
         self.refuse()
     }
 }

@@ -5,9 +5,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Models, provider_of};
-use crate::settings::Error;
-use crate::{Council, Prompts};
+use super::{Models, ModelsExt, provider_of};
+use crate::{Council, Error, Prompts};
 
 /// The model name that stands for the [`Council`] of [`CouncilSettings`].
 pub const COUNCIL: &str = Council::NAME;
@@ -60,11 +59,11 @@ impl Models {
             }
         };
         if self.main == COUNCIL && !model.fallbacks.is_empty() {
-            return Err(Error::unusable("a council has no fallbacks: make that model a member"));
+            return Err(Error::setup("a council has no fallbacks: make that model a member"));
         }
         let has_custom = members.iter().chain(merger).any(|name| provider_of(name) == CUSTOM);
         if self.main == COUNCIL && model.has_endpoint() && !has_custom {
-            return Err(Error::unusable(
+            return Err(Error::setup(
                 "in a council, --base-url, --api, --header and --body are for custom/MODEL, and it has none. Set up other providers under [providers]",
             ));
         }
@@ -85,7 +84,7 @@ impl Models {
             council = council.merger(seat("council.merger", name)?);
         }
         if let Some(folder) = &self.settings.run.prompts {
-            council = council.prompts(Prompts::from_folder(folder).map_err(Error::unusable)?);
+            council = council.prompts(Prompts::load(folder)?);
         }
         Ok(council)
     }

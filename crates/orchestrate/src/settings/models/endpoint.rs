@@ -5,8 +5,8 @@ use std::time::Duration;
 use jig_llm::{HttpModel, HttpModelBuilder, Provider, Request, Routing};
 
 use super::defaults::WithDefaults;
-use super::{Key, Models};
-use crate::settings::Error;
+use super::{Key, Models, ModelsExt};
+use crate::Error;
 
 /// With no cap, a small model can ramble until its context is full, which takes many minutes.
 const LOCAL_OUTPUT_CAP: u32 = 4096;
@@ -24,7 +24,7 @@ impl Endpoint {
         let is_main = provider.name() == models.overridden_provider();
         if provider.base_url().is_none() && !(is_main && settings.base_url.is_some()) {
             let (flag, name) = (if is_main { "--base-url, or " } else { "" }, provider.name());
-            return Err(Error::unusable(format!(
+            return Err(Error::setup(format!(
                 "the {name} provider needs {flag}a base_url in config.toml"
             )));
         }
@@ -50,7 +50,7 @@ impl Endpoint {
     pub(super) fn pool(&self) -> impl Iterator<Item = WithDefaults<HttpModel>> {
         let mut template = Request::default();
         template.max_output_tokens = self.is_local.then_some(LOCAL_OUTPUT_CAP);
-        let others = self.keys.iter().skip(1).map(|key| self.model.with_api_key(key.expose()));
+        let others = self.keys.iter().skip(1).map(|key| self.model.for_api_key(key.expose()));
         let models = [self.model.clone()].into_iter().chain(others);
         models.map(move |model| WithDefaults { model, template: template.clone() })
     }
@@ -63,10 +63,10 @@ fn with_overrides(
     models: &Models,
 ) -> Result<HttpModelBuilder, Error> {
     let settings = &models.settings.model;
-    super::refuse_hidden("model", &toml::Table::try_from(settings).map_err(Error::unusable)?)?;
+    super::refuse_hidden("model", &toml::Table::try_from(settings).map_err(Error::setup)?)?;
     // Otherwise the key of whichever provider happens to have one would go there.
     if settings.name.is_none() && (settings.base_url.is_some() || !settings.headers.is_empty()) {
-        return Err(Error::unusable("--base-url and --header need --model, to say whose they are"));
+        return Err(Error::setup("--base-url and --header need --model, to say whose they are"));
     }
     if let Some(url) = &settings.base_url {
         builder = builder.base_url(url);
@@ -79,7 +79,7 @@ fn with_overrides(
     }
     if !settings.pin.is_empty() {
         if provider.name() != "openrouter" {
-            return Err(Error::unusable(
+            return Err(Error::setup(
                 "--pin chooses among OpenRouter's hosts, so it needs --model openrouter/MODEL",
             ));
         }

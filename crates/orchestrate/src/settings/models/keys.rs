@@ -1,10 +1,8 @@
 //! Keys, and other secrets that settings name by their variables.
 
-use jig_llm::Provider;
-use toml::Value;
-
-use super::Models;
-use crate::settings::{Error, Keys, secrets};
+use super::{Models, ModelsExt};
+use crate::Error;
+use crate::settings::{Keys, secrets};
 
 /// Stands where the name of a variable would.
 const STORED: &str = "a stored key";
@@ -17,6 +15,10 @@ pub struct Key {
 }
 
 impl Key {
+    pub(super) fn stored(secret: &str) -> Self {
+        Self { variable: STORED.into(), secret: secret.into() }
+    }
+
     /// Whether it came from the [stored keys](Keys).
     pub fn is_stored(&self) -> bool {
         self.variable == STORED
@@ -61,17 +63,6 @@ impl Models {
         }
     }
 
-    /// All of `provider`'s keys. `JIG_API_KEY` replaces them if the user named that provider, and
-    /// never goes to any other.
-    pub fn keys(&self, provider: &Provider, is_named: bool) -> Vec<Key> {
-        let variables = is_named.then_some("JIG_API_KEY").into_iter();
-        let mut keys = variables.chain(provider.key_variables()).map(|it| self.in_variable(it));
-        keys.find(|keys| !keys.is_empty()).unwrap_or_else(|| {
-            let stored = self.stored.get(provider.name());
-            Vec::from_iter(stored.map(|it| Key { variable: STORED.into(), secret: it.into() }))
-        })
-    }
-
     /// Every key and token that the settings hold or point to, to be kept out of a trace.
     pub fn secrets(&self) -> Vec<String> {
         let providers = self.settings.providers();
@@ -89,7 +80,7 @@ impl Models {
     }
 
     /// The key in `name`, and those separated by commas in its plural, each once.
-    fn in_variable(&self, name: &str) -> Vec<Key> {
+    pub(super) fn in_variable(&self, name: &str) -> Vec<Key> {
         let plural = format!("{name}S");
         let [one, many] = [name, &plural].map(|it| (self.variables)(it).unwrap_or_default());
         let others = many.split(',').map(|it| (plural.as_str(), it));
@@ -109,29 +100,11 @@ impl Models {
         while let Some((before, after)) = rest.split_once("${")
             && let Some((name, after)) = after.split_once('}')
         {
-            let value = (self.variables)(name).ok_or_else(|| {
-                Error::unusable(format!("a header needs {name}, which is not set"))
-            })?;
+            let value = (self.variables)(name)
+                .ok_or_else(|| Error::setup(format!("a header needs {name}, which is not set")))?;
             expanded.extend([before, &value]);
             rest = after;
         }
         Ok(expanded + rest)
-    }
-
-    /// The provider of `model`, with the variables in its headers filled in.
-    pub fn provider(&self, model: &str) -> Result<Provider, Error> {
-        let provider = self.settings.provider(model)?;
-        let Some(written) = self.settings.providers.get(provider.name()) else {
-            return Ok(provider);
-        };
-        super::refuse_hidden(&format!("providers.{}", provider.name()), &written.0)?;
-        let mut written = written.clone();
-        let headers = written.0.get_mut("headers").and_then(Value::as_table_mut);
-        for (_, value) in headers.into_iter().flatten() {
-            if let Value::String(text) = value {
-                *text = self.expand(text)?;
-            }
-        }
-        written.provider(provider.name()).map_err(Error::unusable)
     }
 }

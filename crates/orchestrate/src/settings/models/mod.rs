@@ -4,6 +4,7 @@ mod absent;
 mod council;
 mod defaults;
 mod endpoint;
+mod ext;
 mod keys;
 
 use std::collections::BTreeMap;
@@ -11,15 +12,17 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use jig_llm::layers::{Backoff, Ledger, Metered, Record, Replay, Stack};
-use jig_llm::{Cache, Model, Request, Retry, TextModel};
+use jig_llm::layers::{Backoff, Ledger, Metered, Record, Retry, Stack};
+use jig_llm::{Cache, Model, Request, TextModel};
 
 use self::absent::Absent;
 pub use self::council::{COUNCIL, CouncilSettings};
 use self::defaults::WithDefaults;
 use self::endpoint::Endpoint;
+pub use self::ext::ModelsExt;
 pub use self::keys::Key;
-use super::{Error, Settings, secrets};
+use super::{Settings, secrets};
+use crate::Error;
 
 /// The provider whose models run in this process.
 pub const EMBEDDED: &str = "embedded";
@@ -88,15 +91,9 @@ impl Models {
         models
     }
 
-    /// Models that need no key and answer nothing, for [`Run::replay`](crate::Run::replay). `main` is
-    /// what [`main`](Self::main) was in that run.
-    pub fn absent(settings: &Settings, main: &str) -> Self {
-        Self { main: main.into(), tape: Some(Tape::Absent), ..Self::new(settings, |_| None) }
-    }
-
     /// Has `model` answer to `name`, metered but in no other layer. If the settings name no
     /// model, the first one given here is the main one.
-    pub fn with(self, name: impl Into<String>, model: impl Model + 'static) -> Self {
+    pub fn model(self, name: impl Into<String>, model: impl Model + 'static) -> Self {
         let (name, model) = (name.into(), Arc::new(Metered::new(model, self.ledger.clone())));
         self.made().chat.insert(name.clone(), model);
         let is_open = self.settings.model.name.is_none() && self.made().chat.len() == 1;
@@ -114,42 +111,15 @@ impl Models {
         Self { load_embedded: Some(Box::new(load)), ..self }
     }
 
-    /// Suits single calls for which somebody is waiting: it gives up sooner, asks for no prompt
-    /// cache, and returns an empty reply instead of asking again.
-    pub fn awaited(self) -> Self {
-        Self { is_awaited: true, ..self }
-    }
-
-    /// Saves the main model's calls in `file`. No other model can then be used.
-    pub fn record(self, file: impl Into<PathBuf>) -> Self {
-        Self { tape: Some(Tape::Record(file.into())), ..self }
-    }
-
-    /// Answers every call from a recording.
-    pub fn replay(self, replay: Replay) -> Self {
-        let tape = Tape::Replay(Arc::new(Metered::new(replay, self.ledger.clone())));
-        Self { tape: Some(tape), picked_by: None, ..self }
-    }
-
     /// The name of the model for every role that has no other: the one in the settings, else the
     /// first provider with a key, else [`EMBEDDED`].
     pub fn main(&self) -> &str {
         &self.main
     }
 
-    /// The variable whose key chose the main model, if the settings name none.
-    pub fn picked_by(&self) -> Option<&str> {
-        self.picked_by.as_deref()
-    }
-
     /// Every attempt that these models make.
     pub fn ledger(&self) -> &Ledger {
         &self.ledger
-    }
-
-    /// Whether `name` runs in this process, and so is too small for tools.
-    pub fn is_embedded(&self, name: &str) -> bool {
-        provider_of(name) == EMBEDDED && !matches!(self.tape, Some(Tape::Replay(_)))
     }
 
     /// The full names of the models that have been asked for so far.
@@ -178,7 +148,7 @@ impl Models {
             (_, Some(Tape::Absent)) => Arc::new(Absent(name.into())),
             (_, Some(Tape::Replay(replay))) => Arc::clone(replay),
             (_, Some(Tape::Record(_))) if name != self.main || name == COUNCIL => {
-                return Err(Error::unusable(
+                return Err(Error::setup(
                     "--record saves one model's calls, and this run has several; its trace has them all",
                 ));
             }
@@ -196,7 +166,7 @@ impl Models {
             return Ok(Arc::new(Absent(name.into())));
         }
         if self.tape.is_some() || name == self.main && !self.settings.model.fallbacks.is_empty() {
-            return Err(Error::unusable(
+            return Err(Error::setup(
                 "--fallback, --record and --replay are for conversations, and pinpoint holds none",
             ));
         }
@@ -207,7 +177,7 @@ impl Models {
         }
         let model = Endpoint::new(name, self)?.model;
         if !model.scores_text() {
-            return Err(Error::unusable(
+            return Err(Error::setup(
                 "pinpoint needs the log-probabilities of raw text. Use --model llamacpp/MODEL, vllm/MODEL or embedded, or --no-model",
             ));
         }
@@ -222,11 +192,11 @@ impl Models {
     fn stack(&self, name: &str) -> Result<impl Model + use<>, Error> {
         let settings = &self.settings.model;
         let fallbacks = settings.fallbacks.iter().map(String::as_str).filter(|_| name == self.main);
-        let mut stack = Stack::new().ledger(&self.ledger).backoff(self.backoff());
+        let mut stack = Stack::new().ledger(self.ledger.clone()).backoff(self.backoff());
         if provider_of(name) == EMBEDDED {
             stack = stack.model(self.load(name)?.0);
         } else if fallbacks.clone().any(|name| provider_of(name) == EMBEDDED) {
-            return Err(Error::unusable("the embedded model is too small to be a fallback"));
+            return Err(Error::setup("the embedded model is too small to be a fallback"));
         } else {
             for name in [name].into_iter().chain(fallbacks) {
                 stack = stack.pool(Endpoint::new(name, self)?.pool());
@@ -246,12 +216,12 @@ impl Models {
     fn load(&self, name: &str) -> Result<Embedded, Error> {
         let settings = &self.settings.model;
         if name == self.main && (settings.has_endpoint() || !settings.fallbacks.is_empty()) {
-            return Err(Error::unusable(
+            return Err(Error::setup(
                 "the embedded model runs inside Jig, so --base-url, --api, --header, --body, --pin and --fallback do not apply",
             ));
         }
         let load = self.load_embedded.as_ref().ok_or_else(|| {
-            Error::unusable("no model is named, no provider's key is set, and none is embedded")
+            Error::setup("no model is named, no provider's key is set, and none is embedded")
         })?;
         Ok(load(name.split_once('/').map_or("", |(_, model)| model))?)
     }
@@ -260,7 +230,7 @@ impl Models {
         let (retries, seconds) = if self.is_awaited { (3, 6) } else { (5, 120) };
         let settings = &self.settings.model;
         let patience = Duration::from_secs(settings.max_wait.unwrap_or(seconds).into());
-        Backoff::default().retries(settings.retries.unwrap_or(retries)).patience(patience)
+        Backoff::default().max_retries(settings.retries.unwrap_or(retries)).max_wait(patience)
     }
 
     fn note_use(&self, name: &str) {

@@ -21,7 +21,7 @@ impl Explore {
     }
 
     /// Sets the explorer's most steps. The default is 8, and it never gets over a third of those left.
-    pub fn steps(self, steps: u32) -> Self {
+    pub fn max_steps(self, steps: u32) -> Self {
         Self { steps, ..self }
     }
 }

@@ -27,7 +27,7 @@ impl ExtraRound {
     }
 
     /// Sets the round's most steps. The default is 8.
-    pub fn steps(self, steps: u32) -> Self {
+    pub fn max_steps(self, steps: u32) -> Self {
         Self { steps, ..self }
     }
 }

@@ -6,9 +6,11 @@ use jig_verify::Verdict;
 
 use super::Inner;
 use crate::prompts::Prompt;
+use crate::settings::models::provider_of;
+use crate::strategies::Seat;
 use crate::strategies::consult::{Critic, outlive};
 use crate::strategies::implementer::{Change, revise};
-use crate::{Conclusion, Error, Job, Seat, Strategy, Team};
+use crate::{Conclusion, Error, Job, Strategy, Team};
 
 /// A model on another provider reads the finished patch, and may veto it. It cannot approve: its
 /// consent changes no verdict, and it is not asked about a patch that the checks reject.
@@ -23,35 +25,24 @@ pub struct Judge {
     repairs: u32,
 }
 
-/// A judge would be judging its own provider's work, whose blind spots it is likely to share.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("the judge {judge} is on the same provider as {worker}; choose a model on another")]
-#[non_exhaustive]
-pub struct SameProvider {
-    /// The judge's name.
-    pub judge: String,
-    /// The name of a model that works on the patch.
-    pub worker: String,
-}
-
-impl SameProvider {
-    pub(crate) fn refuse(judge: &str, worker: &str) -> Result<(), Self> {
-        let provider = |name: &str| name.split('/').next().unwrap_or(name).to_lowercase();
-        if provider(worker) == provider(judge) {
-            return Err(Self { judge: judge.into(), worker: worker.into() });
-        }
-        Ok(())
+/// A judge is likely to share the blind spots of its own provider's models.
+pub(crate) fn refuse_same_provider(judge: &str, worker: &str) -> Result<(), Error> {
+    if provider_of(worker).to_lowercase() == provider_of(judge).to_lowercase() {
+        return Err(Error::Setup(format!(
+            "the judge {judge} is on the same provider as {worker}; choose a model on another"
+        )));
     }
+    Ok(())
 }
 
 impl Judge {
-    /// Wraps `inner`, whose models are `team`. A provider is what comes before the first `/` in a
-    /// model's [name](Model::name).
+    /// Wraps `inner`, whose models are `team`. Fails if `judge` shares a provider with any of them,
+    /// which is what comes before the first `/` in a model's [name](Model::name).
     pub fn new(
         inner: impl Strategy + 'static,
         team: impl Into<Team>,
         judge: impl Model + 'static,
-    ) -> Result<Self, SameProvider> {
+    ) -> Result<Self, Error> {
         let team: Team = team.into();
         let judge = Self {
             inner: Inner::new(inner),
@@ -64,13 +55,13 @@ impl Judge {
     }
 
     /// Makes sure of the provider of a model that `inner` uses and that is not in the team.
-    pub fn also_against(self, worker: &str) -> Result<Self, SameProvider> {
-        SameProvider::refuse(self.model.name(), worker)?;
+    pub fn also_against(self, worker: &str) -> Result<Self, Error> {
+        refuse_same_provider(self.model.name(), worker)?;
         Ok(self)
     }
 
     /// Sets how many vetoes go back to the implementer. The default is 1.
-    pub fn repairs(self, repairs: u32) -> Self {
+    pub fn max_repairs(self, repairs: u32) -> Self {
         Self { repairs, ..self }
     }
 }

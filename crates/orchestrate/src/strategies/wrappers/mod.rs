@@ -12,7 +12,8 @@ pub use attempts::Attempts;
 pub use escalate::Escalate;
 pub use explore::Explore;
 pub use extra_round::ExtraRound;
-pub use judge::{Judge, SameProvider};
+pub use judge::Judge;
+pub(crate) use judge::refuse_same_provider;
 pub use self_verify::SelfVerify;
 pub(super) use self_verify::{MOST_REPAIRS, self_verify};
 

@@ -10,9 +10,10 @@ use jig_verify::{Assessment, Change, Trial, Verdict, WrittenCheck, changed_signa
 
 use super::Inner;
 use crate::prompts::Prompt;
+use crate::strategies::Seat;
 use crate::strategies::consult::outlive;
 use crate::strategies::implementer::{self, revise};
-use crate::{Conclusion, Error, Job, Seat, Strategy, Team};
+use crate::{Conclusion, Error, Job, Strategy, Team};
 
 pub(in crate::strategies) const MOST_REPAIRS: u32 = 2;
 const MOST_PATHS: usize = 40;
@@ -41,7 +42,7 @@ impl SelfVerify {
     }
 
     /// Sets the most repairs. The default is 2, which is also the limit.
-    pub fn repairs(self, repairs: u32) -> Self {
+    pub fn max_repairs(self, repairs: u32) -> Self {
         Self { repairs: repairs.min(MOST_REPAIRS), ..self }
     }
 }
@@ -113,7 +114,7 @@ async fn write_check(job: &Job, team: &Team) -> Result<(WrittenCheck, Trial), Er
     let (mut message, mut is_last) = (checker_task(job, team)?, false);
     loop {
         let Submission { path, content, command } = agent.run_for(message).await?;
-        let check = WrittenCheck { path, content, command };
+        let check = WrittenCheck::new(path, content, command);
         match job.try_written(&check).await? {
             Trial::Inconclusive { reason } if !is_last => {
                 (message, is_last) = (team.say(Prompt::CheckerAgain, &[("reason", &reason)]), true);

@@ -1,4 +1,4 @@
-use jig_orchestrate::{Status, Undone};
+use jig_orchestrate::{Error, Status, Undone};
 
 use super::*;
 use crate::project::assert_holds;
@@ -37,6 +37,18 @@ async fn turns_applies_and_discards_are_undone_in_order_and_the_model_is_told() 
 }
 
 #[tokio::test]
+async fn what_the_checks_reject_is_applied_only_anyway() {
+    let project = Project::new(FILES);
+    let mut chat =
+        chat(&project, edit(Scripted::new(), "rate = 2", "rate = 4").say("So.").say("So."));
+    assert_eq!(code(&mut chat, "Raise it").await.status, Status::Failed);
+    assert!(matches!(chat.apply(), Err(Error::Rejected(_))));
+    assert_eq!(fees(&project), AT_FIRST);
+    chat.apply_anyway().unwrap();
+    assert_holds(&fees(&project), "rate = 4");
+}
+
+#[tokio::test]
 async fn the_users_edits_are_seen_and_kept() {
     let project = Project::new(FILES);
     let model = raising().call("read_file", json!({"path": "fees.txt"})).say("Seen.");
@@ -53,6 +65,8 @@ async fn the_users_edits_are_seen_and_kept() {
     assert_holds(&last_heard(&model), "1|rate = 3\n2|a\n3|b\n4|c\n5|cap = 7");
     assert!(chat.transcript().assessment().is_none(), "the evidence was of other files");
 
+    assert!(matches!(chat.apply(), Err(Error::Unchecked)));
+    chat.assess().await.unwrap();
     chat.apply().unwrap();
     assert_eq!(fees(&project), "rate = 3\na\nb\nc\ncap = 7\n");
     chat.undo().await.unwrap();

@@ -20,7 +20,7 @@ const AT_FIRST: &str = "rate = 2\na\nb\nc\ncap = 5\n";
 const RAISED: &str = "rate = 3\na\nb\nc\ncap = 5\n";
 
 fn chat(project: &Project, model: impl Model + 'static) -> Chat {
-    Chat::new(project.scratch(), Arc::new(Unconfined), model)
+    Chat::new(project.scratch(), Unconfined, model)
         .each_turn(|run, _| Ok(run.check(CommandCheck::parse("grep -q 'rate = 3' fees.txt")?)))
 }
 

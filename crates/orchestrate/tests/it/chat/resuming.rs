@@ -87,13 +87,13 @@ async fn other_versions_and_other_traces_are_refused() {
     let path = folder.path().join("trace");
     let mut chat = chat(&project, Scripted::new().say("Hi")).trace(Trace::create(&path).unwrap());
     talk(&mut chat, "Hello\nthere").await;
-    assert_eq!(Transcript::read(&path).unwrap().title(), "Hello");
+    assert_eq!(Transcript::load(&path).unwrap().title(), "Hello");
     assert_holds(&Transcript::reopen(&path).unwrap_err().to_string(), "is writing it");
 
     let text = fs::read_to_string(&path).unwrap();
     let check = |text: String, why: &str| {
         fs::write(&path, text).unwrap();
-        assert_holds(&Transcript::read(&path).unwrap_err().to_string(), why);
+        assert_holds(&Transcript::load(&path).unwrap_err().to_string(), why);
     };
     check(text.replace("\"version\":1,\"root\"", "\"version\":9,\"root\""), "has version 9");
     check(text.replace("chat_opened", "resumed"), "not the trace of a chat");

@@ -44,7 +44,7 @@ async fn a_failure_goes_back_and_no_claim_overrides_it() {
     assert_holds(&last_heard(&model), "does not pass");
     assert_eq!(added(&chat), ["rate = 4"]);
 
-    let mut unchecked = Chat::new(project.scratch(), Arc::new(Unconfined), raising());
+    let mut unchecked = Chat::new(project.scratch(), Unconfined, raising());
     assert_eq!(code(&mut unchecked, "Raise it").await.status, Status::Unverified);
 }
 
@@ -79,7 +79,7 @@ async fn an_interrupted_turn_keeps_its_edits_and_the_chat_goes_on() {
     let interrupter = chat.interrupter();
     let mut chat = chat.events(move |event: &Event| {
         if let Event::Agent(event) = event
-            && matches!(&event.kind, EventKind::ToolStarted { call } if call.name == "run_command")
+            && matches!(&event.kind, EventKind::ToolStarted { call, .. } if call.name == "run_command")
         {
             interrupter.interrupt();
         }

@@ -90,7 +90,7 @@ async fn proposals_are_announced_as_they_come_and_only_the_chosen_text_is_stream
     let council = council(["No.", "Yes.", "Yes.", "read a"].map(proposing));
     let mut shown = Vec::new();
     let mut show = |delta: Delta<'_>| match delta {
-        Delta::Proposed { summary, .. } => shown.push(format!("> {summary}")),
+        Delta::Proposed(it) => shown.push(format!("> {}", it.summary())),
         other => shown.push(format!("{other:?}")),
     };
     let reply = council.stream(&request(), &mut show).await.unwrap();
@@ -169,7 +169,8 @@ proptest! {
 #[tokio::test]
 async fn the_chosen_member_keeps_its_reasoning_and_signatures_and_no_other_adds_any() {
     let signed = |model: &str, paths: &[&str]| {
-        let opaque = Some(jig_llm::Opaque::new(model, jig_llm::Api::Responses, json!("signature")));
+        let opaque =
+            Some(jig_llm::Opaque::new(model, json!("signature")).with_api(jig_llm::Api::Responses));
         let parts = paths.iter().flat_map(|path| {
             let mut thought = jig_llm::Reasoning::new(format!("{path} matters"));
             let mut call = jig_llm::ToolCall::new(*path, "read", json!({"path": path}));

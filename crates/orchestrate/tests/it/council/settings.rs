@@ -1,3 +1,4 @@
+use jig_orchestrate::internal::ModelsExt;
 use jig_orchestrate::settings::{COUNCIL, Layers, Models};
 
 use super::*;
@@ -9,9 +10,9 @@ fn models(text: &str) -> Models {
 #[tokio::test]
 async fn the_name_council_gives_the_members_and_merger_in_one_ledger() {
     let models = models("[council]\nmembers = ['my/a', 'my/b']\nmerger = 'my/judge'")
-        .with("my/a", proposing("A"))
-        .with("my/b", proposing("B"))
-        .with("my/judge", proposing("CHOICE: 2"));
+        .model("my/a", proposing("A"))
+        .model("my/b", proposing("B"))
+        .model("my/judge", proposing("CHOICE: 2"));
     let reply = models.chat(COUNCIL).unwrap().complete(&request()).await.unwrap();
     assert_eq!((&*step(&reply), models.ledger().attempts().len()), ("B", 3));
     assert_eq!(models.ledger().total().total(), reply.usage.total());

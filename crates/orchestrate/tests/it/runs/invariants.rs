@@ -1,6 +1,7 @@
 use async_trait::async_trait;
 use jig_agent::{Handle, Limits, Stop};
-use jig_orchestrate::{Conclusion, Error, Job, Status, Strategy};
+use jig_edit::gate::{Gate, Objection, Subject};
+use jig_orchestrate::{Chat, Conclusion, Error, Job, Mode, Status, Strategy};
 use jig_tools::{Effect, Permission, Policy, Registry, Role, tool};
 use jig_verify::Verdict;
 
@@ -48,7 +49,7 @@ async fn a_strategy_can_veto_a_patch_but_not_approve_one() {
 #[tokio::test]
 async fn the_best_patch_and_the_warnings_survive_a_later_mistake_and_a_stop() {
     let careless = Doing(|job: Job| async move {
-        let inner = job.limited(Limits::none()).with_goal("Something else")?;
+        let inner = job.share(Limits::none()).with_goal("Something else")?;
         set_rate(&inner, 3);
         inner.assess().await?;
         inner.warn("mind the gap");
@@ -100,4 +101,62 @@ async fn notes_standing_text_and_the_users_messages_reach_the_model() {
     for (message, part) in [(0, "Skills: none"), (1, "Use integers."), (2, "Keep it short.")] {
         assert_holds(&messages[message].text(), part);
     }
+}
+
+struct NoFour;
+
+impl Gate for NoFour {
+    fn check(&self, subject: &Subject<'_>) -> Result<(), Objection> {
+        match subject.edit().new_text().contains("return 4") {
+            true => Err(Objection::new("four is unlucky")),
+            false => Ok(()),
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_gate_holds_for_a_run_or_for_the_jobs_derived_from_one() {
+    let (bench, script) = (Bench::new(), || Scripted::new().edit("2", "4").edit("2", "3").end("."));
+    let outcome = bench.run().gate(NoFour).execute(&Direct::new(script())).await.unwrap();
+    assert_eq!(outcome.status, Status::Verified);
+
+    let gated = Doing(|job: Job| async move {
+        Direct::new(script()).work(&job.with_gate(NoFour)).await?;
+        assert_holds(&job.patch()?.to_string(), "+    return 3");
+        let edit = json!({"path": "fees.py", "old_string": "3", "new_string": "4"});
+        job.tools(Role::Implementer).call("edit_file", edit).await.map(drop).map_err(Error::other)
+    });
+    let outcome = bench.run().execute(&gated).await.unwrap();
+    assert!(outcome.error.is_none(), "{outcome:?}");
+}
+
+#[tokio::test]
+async fn a_strategys_own_error_comes_back_beside_its_patch() {
+    let failing = Doing(|job: Job| async move {
+        set_rate(&job, 3);
+        Err(Error::other(std::io::Error::other("disk on fire")))
+    });
+    let outcome = Bench::new().run().execute(&failing).await.unwrap();
+    assert_eq!((outcome.status, &*outcome.reason), (Status::Failed, "disk on fire"));
+    assert!(matches!(outcome.error, Some(Error::Other(it)) if it.is::<std::io::Error>()));
+    assert_holds(&outcome.patch.to_string(), "+    return 3");
+}
+
+#[tokio::test]
+async fn a_run_and_a_chat_can_be_spawned() {
+    let bench = Bench::new();
+    let run = bench.run();
+    let outcome = tokio::spawn(async move { run.execute(&Direct::new(fixing())).await });
+    assert_eq!(outcome.await.unwrap().unwrap().status, Status::Verified);
+
+    let mut chat = Chat::new(bench.project.scratch(), jig_sandbox::Unconfined, fixing());
+    let undone = tokio::spawn(async move {
+        chat.send(GOAL, Mode::Code).await?;
+        chat.assess().await?;
+        // With no check there is nothing to reject it.
+        chat.apply()?;
+        chat.refresh().await?;
+        chat.undo().await
+    });
+    assert_eq!(undone.await.unwrap().unwrap(), jig_orchestrate::Undone::Apply);
 }

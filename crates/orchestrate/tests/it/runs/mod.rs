@@ -64,7 +64,7 @@ impl Bench {
     /// Executes `run` with `model`, and reads back the trace that it leaves under `name`.
     async fn record(&self, name: &str, run: Run, model: Scripted) -> (Outcome, Recording) {
         let run = run.trace(Trace::create(self.file(name)).unwrap());
-        (run.execute(&Direct::new(model)).await.unwrap(), Recording::read(self.file(name)).unwrap())
+        (run.execute(&Direct::new(model)).await.unwrap(), Recording::load(self.file(name)).unwrap())
     }
 }
 

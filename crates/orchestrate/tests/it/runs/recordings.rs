@@ -31,7 +31,7 @@ async fn a_replay_needs_no_model_and_notices_a_trace_that_does_not_add_up() {
         (format!("{steps}\n"), "has not finished"),
     ] {
         fs::write(bench.file("run"), text).unwrap();
-        assert_refused(replay(Recording::read(bench.file("run")).unwrap()).await, why);
+        assert_refused(replay(Recording::load(bench.file("run")).unwrap()).await, why);
     }
     assert!(silent.requests().is_empty());
 }
@@ -94,7 +94,7 @@ async fn a_key_stays_out_of_the_trace_and_its_stand_in_out_of_the_project() {
     let run = bench.run().trace(Trace::create(bench.file("run")).unwrap().hiding([KEY]));
     assert_holds(&run.execute(&Direct::new(model)).await.unwrap().patch.to_string(), KEY);
     assert!(!fs::read_to_string(bench.file("run")).unwrap().contains(KEY));
-    assert_refused(Recording::read(bench.file("run")).unwrap().patch(), "adds a key");
+    assert_refused(Recording::load(bench.file("run")).unwrap().patch(), "adds a key");
     let resumed = resuming(bench.run(), &bench.file("run"));
     assert_refused(resumed.execute(&Direct::new(Scripted::new())).await, "cannot be followed");
 }

@@ -6,7 +6,7 @@ use std::fs;
 use async_trait::async_trait;
 use jig_agent::{Budget, EventKind, Limits};
 use jig_llm::{ErrorKind, Model, OnDelta, Reply, Request};
-use jig_orchestrate::{Attempts, Deep, Event, Pinpoint, Planned, Seat, Status, Strategy, Team};
+use jig_orchestrate::{Attempts, Deep, Event, Pinpoint, Planned, Status, Strategy, Team};
 
 use super::*;
 use crate::project::{UNITTEST, lacks_python};
@@ -128,13 +128,9 @@ async fn deep_resumes_from_any_event() {
         let other_plan = reading().end("1. fees.py: raise the rate");
         vec![fixing(), explorer, merger, reading().end(STEP), outage, other_plan]
     };
-    let seats = [Seat::Explorer, Seat::Merger, Seat::Planner, Seat::Planner, Seat::Planner];
     check(1, scripts, |cast| {
-        let seated = seats.iter().zip(&cast[1..]);
-        Deep::new(
-            seated
-                .fold(Team::new(cast[0].clone()), |it, (seat, part)| it.role(*seat, part.clone())),
-        )
+        let team = Team::new(cast[0].clone()).explorer(cast[1].clone()).merger(cast[2].clone());
+        Deep::new(cast[3..].iter().cloned().fold(team, Team::planner))
     })
     .await;
 }

@@ -37,7 +37,7 @@ async fn a_hit_goes_back_once_and_then_stays_in_the_result() {
     for repairs in [0, 4] {
         let model = script().shell(DROP_TAX).finish().edit("3", "33").finish();
         let outcome =
-            run_in(SHOP, GOAL, &[GREP], Direct::new(model.clone()).repairs(repairs)).await;
+            run_in(SHOP, GOAL, &[GREP], Direct::new(model.clone()).max_repairs(repairs)).await;
         assert_holds(&told(&model, 2), "tax");
         assert_eq!((outcome.status, model.requests().len()), (Status::Unverified, 4));
         assert_eq!(outcome.assessment.unwrap().hits[0].name, "tax");

@@ -1,13 +1,13 @@
-use jig_orchestrate::{Deep, Seat, Team};
+use jig_orchestrate::{Deep, Team};
 
 use super::*;
 
 const STEP: &str = "1. fees.py: return 3";
 
 fn deep(planners: [Scripted; 2], merger: &Scripted, implementer: &Scripted) -> Deep {
-    let team = Team::new(implementer.clone()).role(Seat::Merger, merger.clone());
-    let team = team.role(Seat::Explorer, script().end("fees.py:2: the rate"));
-    Deep::new(planners.into_iter().fold(team, |team, it| team.role(Seat::Planner, it)))
+    let team = Team::new(implementer.clone()).merger(merger.clone());
+    let team = team.explorer(script().end("fees.py:2: the rate"));
+    Deep::new(planners.into_iter().fold(team, |team, it| team.planner(it)))
 }
 
 fn agreeing() -> [Scripted; 2] {
@@ -54,7 +54,7 @@ impl Model for Together {
 #[tokio::test]
 async fn planners_work_at_the_same_time_and_equal_plans_need_no_merger() {
     let team = Team::new(script().end("").edit("2", "3").finish());
-    let team = team.role(Seat::Planner, Together(tokio::sync::Barrier::new(3).into()));
+    let team = team.planner(Together(tokio::sync::Barrier::new(3).into()));
     assert_fix_alone(&run(Deep::new(team).planners(3)).await, Status::Verified);
 }
 

@@ -152,7 +152,7 @@ async fn interrupted(check: &str, model: Scripted) -> Outcome {
     let (project, budget) = (Project::new(FEES), Budget::new(Limits::default()));
     let scratch = project.scratch();
     let sign = scratch.temp_dir().join("hanging");
-    let run = Run::new(GOAL, scratch, Arc::new(Unconfined));
+    let run = Run::new(GOAL, scratch, Unconfined);
     let run = run.check(CommandCheck::parse(check).unwrap()).budget(budget.clone());
     tokio::spawn(async move {
         while !sign.exists() {

@@ -1,12 +1,12 @@
-use jig_orchestrate::{Planned, Seat, Team};
+use jig_orchestrate::{Planned, Team};
 
 use super::*;
 
 const PLAN: &str = "1. fees.py: return 3";
 
 fn planned(implementer: &Scripted, reviewer: &Scripted) -> Planned {
-    let team = Team::new(implementer.clone()).role(Seat::Planner, script().end(PLAN));
-    Planned::new(team.role(Seat::Reviewer, reviewer.clone()))
+    let team = Team::new(implementer.clone()).planner(script().end(PLAN));
+    Planned::new(team.reviewer(reviewer.clone()))
 }
 
 #[tokio::test]
@@ -42,7 +42,7 @@ async fn a_good_patch_that_review_breaks_comes_back_and_the_model_is_told() {
 #[tokio::test]
 async fn with_no_checks_a_revision_that_a_gate_objects_to_is_undone() {
     let implementer = fixing().finish().shell("echo 'def (' >> fees.py").finish().finish();
-    let strategy = planned(&implementer, &script().end("REVISE: more")).rounds(2);
+    let strategy = planned(&implementer, &script().end("REVISE: more")).max_rounds(2);
     let outcome = run_in(FEES, GOAL, &[], strategy).await;
     assert_fix_alone(&outcome, Status::Unverified);
     assert_eq!(outcome.assessment.unwrap().hits, []);
@@ -55,7 +55,7 @@ async fn a_failing_patch_is_not_the_reviewers_to_approve_and_rounds_are_bounded(
         .iter()
         .fold(script(), |model, it| model.edit(&it[..1], &it[1..]).finish());
     let reviewer = script().end("APPROVE");
-    let outcome = run(planned(&implementer, &reviewer).rounds(2)).await;
+    let outcome = run(planned(&implementer, &reviewer).max_rounds(2)).await;
     assert_returns(&outcome, Status::Failed, "7");
     assert!(outcome.error.is_none() && reviewer.requests().is_empty());
 }

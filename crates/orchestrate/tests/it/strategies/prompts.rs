@@ -95,11 +95,12 @@ async fn the_first_request_for_a_one_line_fix_is_small() {
     assert!(tokens < 1_100, "{tokens}");
 }
 
-fn from_folder(file: &str, text: &str) -> Result<Prompts, String> {
+fn from_folder(file: &str, text: impl AsRef<[u8]>) -> Result<Prompts, String> {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join(".DS_Store"), [0xff]).unwrap();
+    fs::write(folder.path().join("task.md~"), "{{old}}").unwrap();
     fs::write(folder.path().join(file), text).unwrap();
-    Prompts::from_folder(folder.path()).map_err(|error| error.to_string())
+    Prompts::load(folder.path()).map_err(|error| error.to_string())
 }
 
 #[tokio::test]
@@ -113,17 +114,31 @@ async fn a_file_overrides_its_prompt_alone_and_the_goal_stays_text() {
 }
 
 #[test]
+fn a_prompt_means_the_same_however_it_was_saved() {
+    let text = "# Café\n{{code}}\n\n{{task}}\n";
+    let utf16 = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let retyped = ["\r\n\r\n", "\r\r", "\n \t\n"].map(|it| text.replace("\n\n", it).into_bytes());
+    for bytes in retyped.into_iter().chain([utf16]) {
+        assert_eq!(from_folder("task.md", bytes), from_folder("task.md", text));
+    }
+}
+
+#[test]
 fn a_mistake_in_the_folder_is_named() {
     for (file, text, expected) in [
         ("planer.md", "x", "no prompt named \"planer.md\"; did you mean planner.md?"),
-        ("plan.md", "{{plans}}", "plan.md has no placeholder {{plans}}; it has {{plan}}"),
+        (
+            "plan.md",
+            "{{plans}}",
+            "plan.md: the prompt has no placeholder {{plans}}; it has {{plan}}",
+        ),
         ("judge.md", "{{task}}", "it has none"),
-        ("judge.md", "\n", "judge.md is empty"),
+        ("judge.md", "\n", "judge.md: the prompt is empty"),
     ] {
         assert_holds(&from_folder(file, text).unwrap_err(), expected);
     }
-    let missing = Prompts::from_folder("no/such/folder".as_ref()).unwrap_err();
-    assert_holds(&missing.to_string(), "cannot read prompts from no/such/folder");
+    let missing = Prompts::load("no/such/folder").unwrap_err();
+    assert_holds(&missing.to_string(), "no/such/folder: cannot read prompts");
 }
 
 #[test]

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
 use jig_agent::Trace;
-use jig_orchestrate::{Attempts, Deep, Escalate, Judge, Pinpoint, Planned, Recording, Seat, Team};
+use jig_orchestrate::{Attempts, Deep, Escalate, Judge, Pinpoint, Planned, Recording, Team};
 
 use super::*;
 use crate::project::{UNITTEST, lacks_python};
@@ -70,13 +70,10 @@ async fn a_stack_of_wrappers_resumes() {
     let merger = script().call("read_file", json!({"path": "test_fees.py"}));
     let large = script().end("").shell("mv fees.py old.py; sed s/2/3/ old.py > fees.py; rm old.py");
     let large = Team::new(steady("a/large", large.finish().finish().edit("3", "3.0").finish()))
-        .role(Seat::Planner, steady("a/down", script().outage()))
-        .role(Seat::Planner, steady("a/up", script().end("1. Raise it\nAlready handled: tax")))
-        .role(
-            Seat::Merger,
-            steady("a/merger", merger.end("1. Raise it\nAlready handled: test_fees.py")),
-        );
-    let attempts = Attempts::new(Planned::new(steady("a/small", small)).rounds(1), 2);
+        .planner(steady("a/down", script().outage()))
+        .planner(steady("a/up", script().end("1. Raise it\nAlready handled: tax")))
+        .merger(steady("a/merger", merger.end("1. Raise it\nAlready handled: test_fees.py")));
+    let attempts = Attempts::new(Planned::new(steady("a/small", small)).max_rounds(1), 2);
     let ladder = Escalate::new(attempts).then(Deep::new(large.clone()));
     let judge = steady("b/judge", script().end("VETO: no float").end("NO OBJECTION"));
     let outcome = check(Judge::new(ladder, large, judge).unwrap(), GREP, &calls, 5).await;

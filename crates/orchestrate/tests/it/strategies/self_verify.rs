@@ -1,4 +1,4 @@
-use jig_orchestrate::{Deep, Direct, Seat, SelfVerify, Team};
+use jig_orchestrate::{Deep, Direct, SelfVerify, Team};
 
 use super::*;
 use crate::project::lacks_python;
@@ -18,7 +18,7 @@ fn sound() -> Scripted {
 }
 
 async fn verify(model: &Scripted, checker: &Scripted) -> Outcome {
-    let team = Team::new(model.clone()).role(Seat::Checker, checker.clone());
+    let team = Team::new(model.clone()).checker(checker.clone());
     let outcome =
         run_in(UNTESTED, GOAL, &[], SelfVerify::new(Direct::new(team.clone()), team)).await;
     assert_eq!((model.remaining(), checker.remaining()), (0, 0));
@@ -81,7 +81,7 @@ async fn anything_short_of_a_proven_repair_restores_the_earlier_patch() {
 async fn no_check_is_written_where_the_projects_own_have_decided() {
     for (value, status) in [("3", Status::Verified), ("4", Status::Failed)] {
         let (inner, checker) =
-            (Direct::new(script().edit("2", value).finish()).repairs(0), sound());
+            (Direct::new(script().edit("2", value).finish()).max_repairs(0), sound());
         assert_returns(&run(SelfVerify::new(inner, checker.clone())).await, status, value);
         assert!(checker.requests().is_empty());
     }
@@ -93,6 +93,6 @@ async fn deep_ends_with_it() {
         return;
     }
     let model = script().end("").end("1. Return 3").edit("2", "3").finish();
-    let deep = Deep::new(Team::new(model).role(Seat::Checker, sound())).planners(1);
+    let deep = Deep::new(Team::new(model).checker(sound())).planners(1);
     assert_fix_alone(&run_in(UNTESTED, GOAL, &[], deep).await, Status::Verified);
 }

@@ -7,7 +7,7 @@ use super::{assert_fix_alone, assert_returns, assert_warns, fixing, run, run_in,
 use crate::project::{UNITTEST, lacks_python};
 
 fn once(model: &Scripted) -> Direct {
-    Direct::new(model.clone()).repairs(0)
+    Direct::new(model.clone()).max_repairs(0)
 }
 
 async fn run_within(limits: Limits, strategy: impl Strategy) -> Outcome {
@@ -122,7 +122,7 @@ async fn a_veto_can_be_mended() {
 async fn a_runner_up_does_not_slip_past_the_judge() {
     let model = attempt(attempt(script(), "31", 1), "32", 9_000);
     let judge = Named("other/judge", script().end("VETO: one").end("VETO: two"));
-    let strategy = Judge::new(Attempts::new(once(&model), 2), model, judge).unwrap().repairs(0);
+    let strategy = Judge::new(Attempts::new(once(&model), 2), model, judge).unwrap().max_repairs(0);
     assert_eq!(run(strategy).await.status, Status::Failed);
 }
 
@@ -139,18 +139,17 @@ async fn a_judge_that_is_down_is_reported_and_one_with_no_step_left_stops_the_ru
 #[test]
 fn a_judge_on_a_workers_provider_is_refused() {
     let judge = |name| {
-        let team =
-            Team::new(Named("a/small", script())).role(Seat::Planner, Named("b/big", script()));
+        let team = Team::new(Named("a/small", script())).planner(Named("b/big", script()));
         Judge::new(Planned::new(team.clone()), team, Named(name, script()))
     };
-    assert_eq!(judge("a/large").unwrap_err().worker, "a/small");
-    assert_eq!(judge("b/small").unwrap_err().worker, "b/big");
+    assert_holds(&judge("a/large").unwrap_err().to_string(), "same provider as a/small;");
+    assert_holds(&judge("b/small").unwrap_err().to_string(), "same provider as b/big;");
     assert!(judge("c/small").unwrap().also_against("c/large").is_err());
 }
 
 #[tokio::test]
 async fn there_is_one_extra_round_at_the_step_limit() {
-    let extra = |model: Scripted| ExtraRound::new(once(&model), model).steps(2);
+    let extra = |model: Scripted| ExtraRound::new(once(&model), model).max_steps(2);
     let (limits, halfway) = (Limits::default().steps(1), || script().edit("2", "4"));
     let outcome = run_within(limits, extra(halfway().edit("4", "3").finish())).await;
     assert_fix_alone(&outcome, Status::Verified);

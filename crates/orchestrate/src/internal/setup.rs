@@ -9,8 +9,8 @@ use jig_sandbox::{Grant, Sandbox, Scratch};
 use serde_json::{Value, json};
 
 use super::user::Asker;
-use super::{Home, Question, Record, User};
-use crate::settings::{Equipment, Keys, Models, SandboxKind, Settings};
+use super::{HomeExt, Question, Record, User, record_settings};
+use crate::settings::{Equipment, Home, Keys, Models, SandboxKind, Settings};
 use crate::{Error, Event, Outcome, Run, Strategy};
 
 /// A copy of a project, with the sandbox, checks, tools and budget that settings describe.
@@ -47,8 +47,8 @@ impl Setup {
         asker.busy("copying the project");
         // An edit that a kill cut short must not be copied half done.
         Root::new(root)?.recover()?;
-        let scratch = Scratch::create(root, &home.cache()?.join("scratch"))?;
-        let equipment = Equipment::new(&settings, root, &home.skills_folder()?);
+        let scratch = Scratch::create_in(root, home.cache()?.join("scratch"))?;
+        let equipment = Equipment::new(&settings, root, home.skills_folder()?);
         Ok(Self {
             home: home.clone(),
             scratch: Arc::new(scratch),
@@ -180,7 +180,7 @@ impl Setup {
     }
 
     pub(crate) fn recorded_as(&self, settings: &Settings, main: &str) -> Result<Value, Error> {
-        Ok(json!({"toml": self.home.trust()?.record(settings)?, "model": main}))
+        Ok(json!({"toml": record_settings(&self.home.trust()?, settings)?, "model": main}))
     }
 
     async fn usual_check(&self) -> Option<String> {
@@ -239,7 +239,7 @@ async fn sandbox(
             }
         }
         settings.sandbox.kind = SandboxKind::None;
-        sandbox = settings.sandbox(asker.clone());
+        sandbox = settings.sandbox_with(settings.grants(), asker.clone());
     }
     if settings.sandbox.kind == SandboxKind::None {
         asker.warn(

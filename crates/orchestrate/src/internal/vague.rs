@@ -13,7 +13,7 @@ const EMPTY_WORDS: &str = "\
 /// wording. No model is asked.
 ///
 /// ```
-/// use jig_orchestrate::vague_goal;
+/// use jig_orchestrate::internal::vague_goal;
 ///
 /// assert!(vague_goal("Please make the code better").is_some());
 /// assert!(vague_goal("It doesn't work, fix it!").is_some());

@@ -57,7 +57,7 @@ impl Record {
     }
 
     pub(super) fn read(found: Found) -> Result<Self, Error> {
-        let earlier = Some(Earlier::new(Recording::read(&found.trace)?, &found));
+        let earlier = Some(Earlier::new(Recording::load(&found.trace)?, &found));
         Ok(Self { trace_file: found.trace, folder: found.folder, trace: None, earlier })
     }
 
@@ -76,7 +76,7 @@ impl Record {
         store: &Store,
         trace: Option<&Path>,
     ) -> Result<Self, Error> {
-        let feedback = Some(crate::checked_text("feedback", feedback)?);
+        let feedback = Some(super::checked_text("feedback", feedback)?);
         self.patch()?;
         let read_from = self.trace_file.canonicalize().ok();
         if trace.is_some_and(|file| file.canonicalize().ok() == read_from) {

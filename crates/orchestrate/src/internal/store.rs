@@ -23,7 +23,7 @@ pub(super) struct Found {
 
 impl Store {
     /// The store in `folder`, which is made when needed.
-    pub(super) fn new(folder: PathBuf) -> Self {
+    pub(crate) fn new(folder: PathBuf) -> Self {
         Self(folder)
     }
 
@@ -78,7 +78,7 @@ impl Store {
         let Some(run) = run else {
             let root = root.canonicalize().unwrap_or_else(|_| root.to_owned());
             let is_here =
-                |it: &Folder| Recording::read(it.trace()).is_ok_and(|it| it.root() == root);
+                |it: &Folder| Recording::load(it.trace()).is_ok_and(|it| it.root() == root);
             return self.all().into_iter().find(is_here).map(found).ok_or_else(|| {
                 Error::Recording(format!("there is no earlier run in `{}`", root.display()))
             })?;
