@@ -10,6 +10,7 @@ mod change;
 mod check;
 mod command;
 mod dependencies;
+mod describe;
 mod error;
 mod evidence;
 mod failure;

@@ -4,7 +4,8 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::Path;
 
-use jig_files::{FolderKind, Root};
+use jig_files::Root;
+use jig_files::internal::FolderKind;
 use jig_sandbox::Scratch;
 
 use crate::family::family;

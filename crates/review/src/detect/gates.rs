@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use jig_edit::Edit;
+use jig_edit::gate::ParseGate;
 use jig_edit::gate::{Gate, Gates, Subject};
-use jig_edit::{Edit, ParseGate};
 use jig_syntax::Language;
 use jig_verify::{Files, Hit, HitKind, Intent};
 

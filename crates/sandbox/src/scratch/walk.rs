@@ -10,7 +10,7 @@ use std::{
 };
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
-use jig_files::FolderKind;
+use jig_files::internal::FolderKind;
 
 use super::{git, home};
 use crate::{Error, error::Context, os};

@@ -4,9 +4,9 @@ use jig_sandbox::Scratch;
 
 use super::runs::Runs;
 use super::screen::Screened;
+use crate::describe::listed;
 use crate::judges::{self, Judge};
 use crate::reach::Reach;
-use crate::report::listed;
 use crate::rollback::Rollback;
 use crate::strays::Swept;
 use crate::{Assessment, Change, Error, Intent, Outcome, Report, Scope, Verdict, Verifier, gates};

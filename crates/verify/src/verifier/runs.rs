@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use crate::assessment::BY_MODEL;
+use crate::describe::listed;
 use crate::reach::Reach;
-use crate::report::listed;
 use crate::{Assessment, Evidence, Outcome, Report, TestOutcome, Verdict, blocked};
 
 /// The runs on which an assessment rests. Each slice has one report for each check.
