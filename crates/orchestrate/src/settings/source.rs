@@ -35,13 +35,8 @@ impl Source {
         let mut source = Self { table: Table::new(), name: name.into(), text: text.into() };
         source.table = text.parse().map_err(|error| source.explain(&error))?;
         // Before the rest, since a newer file's other keys would only confuse the message.
-        match source.table.remove("version") {
-            None | Some(Value::Integer(VERSION)) => {}
-            Some(other) => {
-                let problem = format!("this Jig reads version {VERSION}, not {other}");
-                return Err(source.mistake(&["version"], problem));
-            }
-        }
+        user_file::check_version(source.table.remove("version").as_ref(), VERSION)
+            .map_err(|problem| source.mistake(&["version"], problem))?;
         toml::from_str::<Settings>(text).map_err(|error| source.explain(&error))?;
         toml::from_str::<OnlyProviders>(text).map_err(|error| source.explain(&error))?;
         Ok(source)
@@ -82,7 +77,8 @@ impl Source {
     }
 
     fn explain(&self, error: &toml::de::Error) -> Error {
-        let problem = without_secret(with_suggestion(error.message()));
+        let problem = user_file::pasting_fault(&self.text, error)
+            .map_or_else(|| without_secret(with_suggestion(error.message())), Into::into);
         Error::at(self.place(error.span().map(|it| it.start)), problem)
     }
 

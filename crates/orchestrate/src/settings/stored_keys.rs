@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use toml::{Table, Value};
 
-use crate::Error;
+use crate::{Error, user_file};
 
 const VERSION: i64 = 1;
 const LONGEST_KEY: usize = 4096;
@@ -26,7 +26,7 @@ impl Keys {
     /// Reads `file`, which need not exist.
     pub fn load(file: impl Into<PathBuf>) -> Result<Self, Error> {
         let file = file.into();
-        let keys = match crate::user_file::read(&file) {
+        let keys = match user_file::read(&file) {
             Ok(text) => parse(&text),
             Err(error)
                 if matches!(
@@ -97,12 +97,15 @@ impl std::fmt::Debug for Keys {
 /// The parser's own errors are not passed on, since they quote the text.
 fn parse(text: &str) -> Result<BTreeMap<String, String>, String> {
     let damaged = || "this is not a file of keys: mend it or delete it".to_owned();
-    let mut table: Table = text.parse().map_err(|_| damaged())?;
-    match table.get("version").and_then(Value::as_integer).ok_or_else(damaged)? {
-        VERSION => {}
-        other => return Err(format!("this Jig reads version {VERSION}, not {other}")),
-    }
-    table.remove("keys").map_or(Ok(BTreeMap::new()), |it| it.try_into().map_err(|_| damaged()))
+    let mut table: Table = text
+        .parse()
+        .map_err(|error| user_file::pasting_fault(text, &error).map_or_else(damaged, Into::into))?;
+    user_file::check_version(Some(table.get("version").ok_or_else(damaged)?), VERSION)?;
+    let keys = table.remove("keys").map(Value::try_into).transpose().map_err(|_| damaged())?;
+    let mut keys: BTreeMap<String, String> = keys.unwrap_or_default();
+    // One that was blanked out by hand must not get its provider chosen.
+    keys.retain(|_, key| !key.trim().is_empty());
+    Ok(keys)
 }
 
 /// A temporary file is its owner's alone from the start, whatever mode the one that it replaces had.

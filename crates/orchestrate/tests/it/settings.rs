@@ -3,7 +3,7 @@ use std::path::Path;
 
 use jig_llm::Scripted;
 use jig_orchestrate::internal::{lay_recorded, record_settings};
-use jig_orchestrate::settings::{Layers, Models, SandboxKind, Settings, Trust, TrustRequest};
+use jig_orchestrate::settings::{Keys, Layers, Models, SandboxKind, Settings, Trust, TrustRequest};
 use jig_orchestrate::{Error, Run, Status};
 use jig_sandbox::{Scratch, Unconfined};
 use serde_json::json;
@@ -77,6 +77,10 @@ fn a_mistake_is_named_with_its_place_and_what_was_meant() {
         ),
         ("limits.cost = 0", "1:15: expected an amount above 0"),
         ("run.attempts = 0", "1:16: expected 1 to 20"),
+        ("version = '1'", "1:1: the version must be a whole number"),
+        ("```toml\nversion = 1", "1:8: this is a Markdown fence"),
+        ("version =\u{a0}1", "1:10: this line has a no-break"),
+        ("run.strategy = 'no\u{a0}such'", "1:16: unknown value"),
         ("version = 2\nfuture = 1", "1:1: this Jig reads version 1, not 2"),
     ];
     for (toml, message) in cases {
@@ -334,4 +338,12 @@ async fn an_escalation_from_settings_stops_at_the_first_verified_patch() {
     let outcome = run.budget(settings.budget(&models)).execute(&*strategy).await.unwrap();
     assert_eq!(outcome.status, Status::Verified);
     assert!(outcome.patch.to_string().ends_with("-2\n+3\n"));
+}
+
+#[test]
+fn a_stored_key_that_was_blanked_out_is_no_key() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, "version = 1\n[keys]\ngroq = ' '\ngemini = 'key'").unwrap();
+    let keys = Keys::load(file.path()).unwrap();
+    assert_eq!((keys.has("groq"), keys.has("gemini")), (false, true));
 }

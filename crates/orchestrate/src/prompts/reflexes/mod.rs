@@ -10,7 +10,7 @@ use serde::Deserialize;
 use super::template;
 use crate::{Error, user_file};
 
-const VERSION: u32 = 1;
+const VERSION: i64 = 1;
 
 /// A test proves that this file loads, so its patterns are compiled only when they are needed.
 static BUILT_IN: LazyLock<Vec<Arc<Reflex>>> = LazyLock::new(|| {
@@ -39,14 +39,14 @@ pub struct Reflexes {
 
 #[derive(Deserialize)]
 struct Versioned {
-    version: Option<u32>,
+    version: Option<toml::Value>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct File {
     #[serde(rename = "version")]
-    _version: Option<u32>,
+    _version: Option<toml::Value>,
     #[serde(default)]
     disable: Vec<String>,
     #[serde(default)]
@@ -133,16 +133,12 @@ impl Reflexes {
     fn extend(mut self, source: &str, text: &str) -> Result<Self, Error> {
         let explain = |error: toml::de::Error| {
             let place = user_file::place(source, text, error.span().map(|it| it.start));
-            Error::at(place, error.message())
+            Error::at(place, user_file::pasting_fault(text, &error).unwrap_or(error.message()))
         };
         // Before the rest, since a newer file's other keys would only confuse the message.
         let Versioned { version } = toml::from_str(text).map_err(explain)?;
-        if let Some(other) = version.filter(|it| *it != VERSION) {
-            return Err(Error::at(
-                source,
-                format!("this Jig reads version {VERSION}, not {other}"),
-            ));
-        }
+        user_file::check_version(version.as_ref(), VERSION)
+            .map_err(|why| Error::at(source, why))?;
         let file: File = toml::from_str(text).map_err(explain)?;
         for reflex in file.reflex {
             reflex.validate().map_err(|fault| {
@@ -217,6 +213,9 @@ impl Reflex {
     }
 
     fn validate(&self) -> Result<(), String> {
+        if self.name.trim().is_empty() {
+            return Err("its name is empty".into());
+        }
         let mut groups = Vec::new();
         match &self.pattern {
             Some(pattern) => {

@@ -90,6 +90,10 @@ fn a_mistake_is_named() {
         (reflex("advice = ' '\npattern = 'a'"), "advice is empty"),
         (reflex("advise = 'a'"), "reflexes:4:1: unknown field `advise`"),
         ("version = 2\nfuture = 1".into(), "reads version 1, not 2"),
+        ("version = '1'".into(), "must be a whole number"),
+        ("```toml\nversion = 1".into(), "Markdown fence"),
+        (reflex("advice =\u{a0}'a'"), "no-break"),
+        (reflex("advice = 'a'\npattern = 'a'").replace("'x'", "''"), "name is empty"),
         ("disable = ['nope']".into(), "no reflex \"nope\""),
     ] {
         let error = Reflexes::default().extend_from_toml(&text).unwrap_err().to_string();
