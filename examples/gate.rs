@@ -31,7 +31,7 @@ impl Gate for Banned {
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     STARLARK.register()?;
-    // `Run::workbench` and `Workbench::gate` hold an agent's edits to the same gate.
+    // `Run::gate` and `Workbench::gate` hold an agent's edits to the same gate.
     let gates = Gates::default().refuse(Banned("glob"));
 
     let old = "library(srcs = [\"a.c\"])\n";
