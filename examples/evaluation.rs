@@ -39,17 +39,12 @@ async fn main() -> Result<(), Failure> {
 
 async fn measure(solver: impl Solver + 'static, project: &Path) -> Result<Report, Failure> {
     let tasks = RATES.map(|rate| {
-        let mut task = Task::new(format!("rate-{rate}"), format!("Set the rate to {rate}"));
-        task.checks.push(format!("grep -x rate={rate} fees.ini"));
-        task
+        Task::new(format!("rate-{rate}"), format!("Set the rate to {rate}"))
+            .with_check(format!("grep -x rate={rate} fees.ini"))
     });
     let folder = tempfile::tempdir()?;
-    let file = folder.path().join("report.json");
-    Runner::new(Suite::new("rates", tasks.into()), solver, Isolation::confined()?)
-        .root(project)
-        .run(&file)
-        .await?;
-    Ok(Report::load(file)?)
+    let runner = Runner::new(Suite::new("rates", tasks), solver, Isolation::confined()?);
+    Ok(runner.root(project).run(folder.path().join("report.json")).await?.load_report()?)
 }
 
 fn script() -> Scripted {

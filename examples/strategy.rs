@@ -5,8 +5,8 @@
 
 use std::sync::Arc;
 
-use async_trait::async_trait;
 use jig_llm::{HttpModel, Model, Scripted};
+use jig_orchestrate::async_trait;
 use jig_orchestrate::{Attempts, Conclusion, Direct, Error, Event, Job, Run, Status, Strategy};
 use jig_sandbox::{Confined, Scratch};
 use jig_tools::Role;
@@ -46,11 +46,11 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
     let attempts = Attempts::new(Direct::new(Arc::clone(&model)), 2).stop_at_first(true);
     let strategy = Diagnose { model, then: attempts };
 
-    let scratch = Scratch::create(SAMPLE.as_ref(), &std::env::temp_dir())?;
-    let outcome = Run::new("Make a coupon's discount right", scratch, Arc::new(Confined::new()?))
+    let scratch = Scratch::create(SAMPLE)?;
+    let outcome = Run::new("Make a coupon's discount right", scratch, Confined::new()?)
         .check(CommandCheck::parse("cargo test")?)
         .events(|event: &Event| {
-            if let Event::Stage { doing } = event {
+            if let Event::Stage { doing, .. } = event {
                 println!("> {doing}");
             }
         })

@@ -74,7 +74,7 @@ pub(crate) fn check_out(scratch: &Scratch, revision: &str) -> Result<(), Error> 
     let present = scratch.root().files();
     for name in present.iter().map(String::as_str).chain(tracked.split_terminator('\0')) {
         let path = root.join(name);
-        if !wanted.contains(name) && scratch.holds(name.as_ref()) {
+        if !wanted.contains(name) && scratch.holds(name) {
             // A submodule's folder stays. The names of folders that are left empty would be hints.
             let _ = std::fs::remove_file(&path);
             let folders = path.ancestors().skip(1).take_while(|it| *it != root);

@@ -28,8 +28,8 @@ impl Isolation {
     }
 
     /// Commands run in `sandbox`, which must itself keep them from the answers.
-    pub fn custom(sandbox: Arc<dyn Sandbox>) -> Self {
-        Self(Kind::Custom(sandbox))
+    pub fn custom(sandbox: impl Sandbox + 'static) -> Self {
+        Self(Kind::Custom(Arc::new(sandbox)))
     }
 
     pub(crate) fn hiding(self, paths: impl IntoIterator<Item = PathBuf>) -> Self {

@@ -60,7 +60,7 @@ pub struct ContextTokens {
 impl Metrics {
     /// Folds the trace of any run.
     pub fn of_trace(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let recording = Recording::read(path).map_err(|it| Error::Unusable(it.to_string()))?;
+        let recording = Recording::load(path).map_err(Error::Trace)?;
         let mut metrics = Self { seconds: recording.duration().as_secs_f64(), ..Self::default() };
         recording.entries().iter().for_each(|entry| metrics.note(&entry.event));
         Ok(metrics)

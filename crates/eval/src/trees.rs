@@ -20,7 +20,7 @@ pub(crate) struct Trees<'a> {
 impl Trees<'_> {
     /// The project as the agent finds it.
     pub(crate) fn fresh(&self) -> Result<Scratch, Error> {
-        let scratch = Scratch::create(&self.source, self.parent)?;
+        let scratch = Scratch::create_in(&self.source, self.parent)?;
         if let Some(commit) = &self.task.commit {
             git::check_out(&scratch, commit)?;
         }

@@ -17,7 +17,7 @@ const SCHEMA: &str = "ATIF-v1.7";
 /// All of a run's agents share one list of steps, and `extra.agent` tells them apart. What the
 /// harness does itself, such as running the checks, is a `system` step.
 pub fn atif(path: impl AsRef<Path>) -> Result<Value, Error> {
-    let recording = Recording::read(path).map_err(|it| Error::Unusable(it.to_string()))?;
+    let recording = Recording::load(path).map_err(Error::Trace)?;
     let (mut steps, mut metrics) = (Steps::default(), Metrics::default());
     let mut extra = json!({"strategy": recording.strategy(), "checks": recording.checks()});
     for entry in recording.entries() {
@@ -59,11 +59,11 @@ impl Steps {
         let message = match event {
             Event::Started { goal, .. } => return self.add("user", goal, None, json!({})),
             Event::Agent(step) => return self.note_agent(&step.agent, &step.kind),
-            Event::Consulted { model, about, usage } => {
+            Event::Consulted { model, about, usage, .. } => {
                 let fields = json!({"model_name": model, "metrics": metrics(usage)});
                 return self.add("agent", &format!("Scored the code at {about}."), None, fields);
             }
-            Event::Tried { at, text, passed } => {
+            Event::Tried { at, text, passed, .. } => {
                 let outcome = if *passed { "pass" } else { "fail" };
                 let message = format!("Tried at {at}, and the tests {outcome}:\n{text}");
                 return self.add("agent", &message, None, json!({"llm_call_count": 0}));
@@ -72,7 +72,7 @@ impl Steps {
                 format!("On the original code, `{check}` {outcome}.")
             }
             Event::Assessed { assessment, .. } => format!("The checks ran: {}.", assessment.reason),
-            Event::Warned { message } => format!("Warning: {message}"),
+            Event::Warned { message, .. } => format!("Warning: {message}"),
             Event::Finished { status, reason, .. } => {
                 format!("The run ended as {status}: {reason}.")
             }
@@ -83,7 +83,7 @@ impl Steps {
 
     fn note_agent(&mut self, agent: &str, kind: &EventKind) {
         match kind {
-            EventKind::Prompted { message, by } => {
+            EventKind::Prompted { message, by, .. } => {
                 let is_user =
                     message.role == Role::User && matches!(by, Author::Caller | Author::User);
                 self.add(

@@ -25,7 +25,7 @@ impl History {
             if git::head(&options.root).is_none() {
                 return Ok(Err("the project is not in a git repository".into()));
             }
-            let most = format!("--max-count={}", options.commits.min(i32::MAX as usize));
+            let most = format!("--max-count={}", options.max_commits.min(i32::MAX as usize));
             // Without --full-history, the path would have git rewrite the parents.
             let log = [
                 "log",
@@ -51,7 +51,9 @@ impl History {
                 Ok(Some(task)) => return Ok(Ok(task)),
                 // An old commit may lack the project's folder, or what the check needs.
                 Err(
-                    error @ (Error::At { .. } | Error::Verify(jig_verify::Error::Unusable { .. })),
+                    error @ (Error::Io { .. }
+                    | Error::Invalid { .. }
+                    | Error::Verify(jig_verify::Error::Unusable { .. })),
                 ) => {
                     self.trouble
                         .get_or_insert_with(|| format!(", and some could not be tried: {error}"));
@@ -62,7 +64,7 @@ impl History {
         }
         Ok(Err(format!(
             "no other of the last {} commits changes at most {} lines of code and makes a failing test pass{}",
-            options.commits,
+            options.max_commits,
             options.max_lines,
             self.trouble.as_deref().unwrap_or_default()
         )))
@@ -73,7 +75,7 @@ async fn task(options: &Generator, commit: &str, parent: &str) -> Result<Option<
     if !(1..=options.max_lines).contains(&lines_of_code(options, commit, parent)?) {
         return Ok(None);
     }
-    let scratch = Scratch::create(&options.root, &options.scratch)?;
+    let scratch = Scratch::create_in(&options.root, &options.scratch)?;
     git::check_out(&scratch, parent)?;
     let scratch = scratch.detach()?;
     let before = scratch.original();
@@ -81,7 +83,7 @@ async fn task(options: &Generator, commit: &str, parent: &str) -> Result<Option<
     let after = scratch.snapshot()?;
     let checks: Vec<&str> = options.checks.iter().map(String::as_str).collect();
     // The oracle's own rules say which part of the commit is tests.
-    if jig_verify::restore_tests(&scratch, &checks)?.doubt.is_some() {
+    if jig_verify::internal::restore_tests(&scratch, &checks)?.doubt.is_some() {
         return Ok(None);
     }
     let (fixed, code) = (scratch.snapshot()?, scratch.patch()?);
@@ -92,7 +94,7 @@ async fn task(options: &Generator, commit: &str, parent: &str) -> Result<Option<
         let old = change.before.as_deref();
         let tested = new
             .zip(old)
-            .map(|(new, old)| jig_verify::with_tests_of(&change.path, new.as_str(), old));
+            .map(|(new, old)| jig_verify::internal::with_tests_of(&change.path, new.as_str(), old));
         let tested = tested.filter(|it| Some(it.as_str()) != old);
         put(&scratch, file.path(), tested.as_deref().map(str::as_bytes).or(file.before()))?;
     }

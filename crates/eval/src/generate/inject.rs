@@ -9,7 +9,7 @@ use jig_syntax::Language;
 use jig_verify::TestOutcome;
 
 use super::bugs::{self, Bug, GUTTED};
-use super::{Found, Generator, Kind, broken};
+use super::{Found, Generator, TaskKind, broken};
 use crate::error::At;
 use crate::oracle::Results;
 use crate::trees::is_product_code;
@@ -91,10 +91,10 @@ impl<'a> Injector<'a> {
 
     pub(super) async fn next(
         &mut self,
-        kind: Kind,
+        kind: TaskKind,
         tell: &(dyn Fn() + Sync),
     ) -> Result<Found, Error> {
-        let wanted = if kind == Kind::Hunks { 2 + self.made % 2 } else { 1 };
+        let wanted = if kind == TaskKind::Hunks { 2 + self.made % 2 } else { 1 };
         let mut chosen: Vec<Site> = Vec::new();
         for _ in 0..MOST_MISSES {
             let site = self.take(kind, &chosen);
@@ -120,7 +120,7 @@ impl<'a> Injector<'a> {
         Ok(Err(format!("the tests caught too few of the last {MOST_MISSES} bugs")))
     }
 
-    fn take(&mut self, kind: Kind, beside: &[Site]) -> Option<Site> {
+    fn take(&mut self, kind: TaskKind, beside: &[Site]) -> Option<Site> {
         let is_free = |(file, bug): &Site| {
             let is_near =
                 |(other, it): &Site| other == file && it.line.abs_diff(bug.line) < HUNK_DISTANCE;
@@ -130,11 +130,11 @@ impl<'a> Injector<'a> {
         let fitting = self
             .sites
             .iter_mut()
-            .filter(|(class, _)| (**class == GUTTED) == (kind == Kind::Gutted));
+            .filter(|(class, _)| (**class == GUTTED) == (kind == TaskKind::Gutted));
         let open = fitting.filter_map(|(_, sites)| Some((sites.iter().rposition(is_free)?, sites)));
         let open: Vec<_> = open.collect();
         let turn = (self.turn + self.options.seed as usize % 7).checked_rem(open.len())?;
-        self.turn += usize::from(kind != Kind::Gutted);
+        self.turn += usize::from(kind != TaskKind::Gutted);
         open.into_iter().nth(turn).map(|(at, sites)| sites.remove(at))
     }
 
@@ -159,7 +159,7 @@ impl<'a> Injector<'a> {
         let tree = self.scratch.snapshot()?;
         // The oracle would undo the fix of a bug in a script that is behind a check.
         let checks: Vec<&str> = self.options.checks.iter().map(String::as_str).collect();
-        if !jig_verify::restore_tests(self.scratch, &checks)?.changed.is_empty() {
+        if !jig_verify::internal::restore_tests(self.scratch, &checks)?.changed.is_empty() {
             return Ok(None);
         }
         let bad = match self.options.run(self.scratch, self.timeout).await {
@@ -175,7 +175,7 @@ impl<'a> Injector<'a> {
 
     fn task(
         &mut self,
-        kind: Kind,
+        kind: TaskKind,
         sites: &[Site],
         failing: Vec<String>,
         bad: &Snapshot,
@@ -185,10 +185,10 @@ impl<'a> Injector<'a> {
         self.used.extend(lines.map(|(file, bug)| (*file, bug.line)));
         let place = sites.first().and_then(|(file, bug)| Some((&self.files.get(*file)?.0, bug)));
         let goal = match (kind, place) {
-            (Kind::Gutted, Some((path, bug))) => {
+            (TaskKind::Gutted, Some((path, bug))) => {
                 format!("Implement `{}` in {path}, without changing the tests.", bug.function)
             }
-            (Kind::Hunks, _) => GOAL_OF_SEVERAL.into(),
+            (TaskKind::Hunks, _) => GOAL_OF_SEVERAL.into(),
             _ => GOAL.into(),
         };
         let (mut task, good) =

@@ -3,6 +3,7 @@
 mod bugs;
 mod history;
 mod inject;
+mod kind;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -11,49 +12,22 @@ use std::time::Duration;
 use jig_sandbox::{Sandbox, Scratch};
 use jig_verify::{CommandCheck, Outcome, TestOutcome};
 
+pub use self::kind::TaskKind;
 use crate::error::At;
 use crate::oracle::{self, Results};
 use crate::{Error, Suite, Task};
 
-/// Where a generated task comes from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+type Listener = dyn Fn(&GeneratorProgress<'_>) + Send + Sync;
+
+/// How far a [`Generator`] has got.
+#[derive(Debug)]
 #[non_exhaustive]
-pub enum Kind {
-    /// A commit whose tests fail before it and pass after it.
-    History,
-    /// One wrong or missing line.
-    Line,
-    /// Two or three of those, each of which breaks a test.
-    Hunks,
-    /// A function with its body taken out.
-    Gutted,
+pub struct GeneratorProgress<'a> {
+    /// How many tasks there are so far.
+    pub made: usize,
+    /// The task that has just been made, if one has.
+    pub task: Option<&'a Task>,
 }
-
-impl Kind {
-    /// Every kind.
-    pub const ALL: [Self; 4] = [Self::History, Self::Line, Self::Hunks, Self::Gutted];
-
-    /// The word for it, which is each task's first tag.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::History => "history",
-            Self::Line => "line",
-            Self::Hunks => "hunks",
-            Self::Gutted => "gutted",
-        }
-    }
-}
-
-impl std::str::FromStr for Kind {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self, Error> {
-        let kind = Self::ALL.into_iter().find(|kind| kind.name() == name);
-        kind.ok_or_else(|| Error::Unusable("expected history, line, hunks or gutted".into()))
-    }
-}
-
-type Listener = dyn Fn(usize, Option<&Task>) + Send + Sync;
 
 /// Makes tasks from a project, keeping only those that its real tests catch. The project is only read.
 #[must_use]
@@ -62,10 +36,10 @@ pub struct Generator {
     sandbox: Arc<dyn Sandbox>,
     checks: Vec<String>,
     check_timeout: Duration,
-    kinds: Vec<Kind>,
-    count: usize,
+    kinds: Vec<TaskKind>,
+    max_tasks: usize,
     seed: u64,
-    commits: usize,
+    max_commits: usize,
     max_lines: usize,
     visible_tests: bool,
     scratch: PathBuf,
@@ -74,16 +48,16 @@ pub struct Generator {
 
 impl Generator {
     /// Makes up to 20 tasks of all kinds from the project at `root`, with its usual test command.
-    pub fn new(root: impl Into<PathBuf>, sandbox: Arc<dyn Sandbox>) -> Self {
+    pub fn new(root: impl Into<PathBuf>, sandbox: impl Sandbox + 'static) -> Self {
         Self {
             root: root.into(),
-            sandbox,
+            sandbox: Arc::new(sandbox),
             checks: Vec::new(),
             check_timeout: Duration::from_secs(600),
-            kinds: Kind::ALL.into(),
-            count: 20,
+            kinds: TaskKind::ALL.into(),
+            max_tasks: 20,
             seed: 1,
-            commits: 200,
+            max_commits: 200,
             max_lines: 200,
             visible_tests: false,
             scratch: std::env::temp_dir(),
@@ -92,8 +66,8 @@ impl Generator {
     }
 
     /// Names the commands that run the tests.
-    pub fn checks(self, checks: Vec<String>) -> Self {
-        Self { checks, ..self }
+    pub fn checks(self, checks: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { checks: checks.into_iter().map(Into::into).collect(), ..self }
     }
 
     /// Sets how long one run of a check may take. The default is ten minutes.
@@ -102,13 +76,13 @@ impl Generator {
     }
 
     /// Makes only these kinds, which take turns.
-    pub fn kinds(self, kinds: impl IntoIterator<Item = Kind>) -> Self {
+    pub fn kinds(self, kinds: impl IntoIterator<Item = TaskKind>) -> Self {
         Self { kinds: kinds.into_iter().collect(), ..self }
     }
 
     /// Sets the most tasks to make.
-    pub fn count(self, count: usize) -> Self {
-        Self { count, ..self }
+    pub fn max_tasks(self, max_tasks: usize) -> Self {
+        Self { max_tasks, ..self }
     }
 
     /// Chooses other bugs. The same project and seed give the same suite.
@@ -117,8 +91,8 @@ impl Generator {
     }
 
     /// Sets how many of the latest commits to look at. The default is 200.
-    pub fn commits(self, commits: usize) -> Self {
-        Self { commits, ..self }
+    pub fn max_commits(self, max_commits: usize) -> Self {
+        Self { max_commits, ..self }
     }
 
     /// Passes over commits that add and remove more lines of code. The default is 200.
@@ -136,15 +110,18 @@ impl Generator {
         Self { scratch: folder.into(), ..self }
     }
 
-    /// Calls `listener` with the number of tasks so far: before each try, and with each new task.
-    pub fn progress(self, listener: impl Fn(usize, Option<&Task>) + Send + Sync + 'static) -> Self {
+    /// Calls `listener` before each try, and with each new task.
+    pub fn progress(
+        self,
+        listener: impl Fn(&GeneratorProgress<'_>) + Send + Sync + 'static,
+    ) -> Self {
         Self { listener: Some(Box::new(listener)), ..self }
     }
 
     /// Makes the suite. Its warnings say which kinds ran out, and why.
     pub async fn generate(mut self) -> Result<Suite, Error> {
         self.root = self.root.canonicalize().at(&self.root)?;
-        let scratch = Scratch::create(&self.root, &self.scratch)?.detach()?;
+        let scratch = Scratch::create_in(&self.root, &self.scratch)?.detach()?;
         if self.checks.is_empty() {
             let usual = jig_verify::usual_check(&*self.sandbox, &scratch).await;
             let unknown = || Error::Unusable("found no test command; name one as a check".into());
@@ -154,12 +131,12 @@ impl Generator {
         let mut suite = Suite::new(project, Vec::new());
         let (mut history, mut injector) = (history::History::default(), None);
         let mut kinds = std::collections::VecDeque::from(self.kinds.clone());
-        while suite.tasks.len() < self.count
+        while suite.tasks.len() < self.max_tasks
             && let Some(kind) = kinds.pop_front()
         {
-            let tell = || self.listener.iter().for_each(|it| it(suite.tasks.len(), None));
+            let tell = || self.tell(suite.tasks.len(), None);
             let found = match (kind, &mut injector) {
-                (Kind::History, _) => history.next(&self, &tell).await?,
+                (TaskKind::History, _) => history.next(&self, &tell).await?,
                 (_, Some(injector)) => inject::Injector::next(injector, kind, &tell).await?,
                 (_, unset) => {
                     tell();
@@ -170,18 +147,24 @@ impl Generator {
                 }
             };
             match found {
-                Err(why) => suite.warnings.push(format!("no more `{}` tasks: {why}", kind.name())),
+                Err(why) => {
+                    suite.warnings.push(format!("no more `{}` tasks: {why}", kind.as_str()))
+                }
                 Ok(mut task) => {
-                    task.name = format!("{}-{}-{}", suite.name, kind.name(), task.name);
-                    task.tags.insert(0, kind.name().into());
+                    task.name = format!("{}-{}-{}", suite.name, kind.as_str(), task.name);
+                    task.tags.insert(0, kind.as_str().into());
                     (task.checks, task.dir) = (self.checks.clone(), Some(self.root.clone()));
-                    self.listener.iter().for_each(|it| it(suite.tasks.len() + 1, Some(&task)));
+                    self.tell(suite.tasks.len() + 1, Some(&task));
                     suite.tasks.push(task);
                     kinds.push_back(kind);
                 }
             }
         }
         Ok(suite)
+    }
+
+    fn tell(&self, made: usize, task: Option<&Task>) {
+        self.listener.iter().for_each(|listener| listener(&GeneratorProgress { made, task }));
     }
 
     async fn run(&self, scratch: &Scratch, timeout: Duration) -> Result<Results, Error> {

@@ -2,7 +2,8 @@
 
 use jig_files::Text;
 use jig_sandbox::{FileChange, Patch, Scratch, Snapshot};
-use jig_verify::{Change, RestoredTests};
+use jig_verify::Change;
+use jig_verify::internal::RestoredTests;
 
 use super::Results;
 use crate::Error;
@@ -34,7 +35,8 @@ impl Laid {
         let bare = pairs.filter(|(old, new)| {
             old.outcome != new.outcome && old.tests.is_empty() && new.tests.is_empty()
         });
-        let exits = bare.filter_map(|(old, _)| jig_verify::early_exit(&changes, &old.check));
+        let exits =
+            bare.filter_map(|(old, _)| jig_verify::internal::early_exit(&changes, &old.check));
         self.doubt.into_iter().chain(exits).collect()
     }
 }
@@ -49,7 +51,7 @@ pub(super) fn patched(
     let (unpatched, hidden) = (scratch.snapshot()?, scratch.patch()?);
     scratch.reset_to(patch)?;
     // A patch that makes this fail must not escape being scored.
-    let restored = jig_verify::restore_tests(&scratch, checks);
+    let restored = jig_verify::internal::restore_tests(&scratch, checks);
     let code = scratch.patch()?;
     let added = lay_over(&scratch, &code, &hidden);
     let obstacle = match (&restored, added) {
@@ -74,7 +76,7 @@ fn lay_over(scratch: &Scratch, code: &Patch, hidden: &Patch) -> Result<(), Error
             && test.before().is_some()
             && is_product_code(&path)
         {
-            let both = jig_verify::with_tests_of(&path, tests.as_str(), code.as_str());
+            let both = jig_verify::internal::with_tests_of(&path, tests.as_str(), code.as_str());
             let written = scratch.root().write_text(test.path(), &code.with_content(both));
             written.map_err(|error| Error::at(&path, error))?;
         }

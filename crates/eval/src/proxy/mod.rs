@@ -108,7 +108,7 @@ impl Meter {
                 return refusal(StatusCode::PAYMENT_REQUIRED, &stop.to_string());
             }
         };
-        self.emit(EventKind::Asked { step, model: self.upstream.model.clone() });
+        self.emit(EventKind::asked(step, self.upstream.model.clone()));
         let exchange = exchange(self.upstream.request(route, headers, body));
         let (status, headers, mut bytes) =
             match self.tap.share().within(self.budget.within(exchange)).await {
@@ -170,16 +170,12 @@ impl Meter {
         }
         reply.usage.cost = reply.usage.cost.or(self.upstream.price.map(|it| it.of(&reply.usage)));
         self.budget.charge(reply.usage);
-        self.emit(EventKind::Replied { reply, spent: self.budget.usage() });
+        self.emit(EventKind::replied(reply, self.budget.usage()));
         fault
     }
 
     fn emit(&self, kind: EventKind) {
-        let mut event = json!(kind);
-        event["agent"] = json!("command");
-        if let Ok(event) = serde_json::from_value(event) {
-            self.tap.emit(&Event::Agent(event));
-        }
+        self.tap.emit(&Event::Agent(jig_agent::Event::new("command", kind)));
     }
 }
 

@@ -48,8 +48,10 @@ impl Route {
 
 impl Upstream {
     /// The model that the server at `base_url` calls `model`.
-    pub fn new(base_url: &str, model: impl Into<String>) -> Result<Self, Error> {
-        let base = Url::parse(base_url).ok().filter(|it| ["http", "https"].contains(&it.scheme()));
+    pub fn new(base_url: impl AsRef<str>, model: impl Into<String>) -> Result<Self, Error> {
+        let base = Url::parse(base_url.as_ref())
+            .ok()
+            .filter(|it| ["http", "https"].contains(&it.scheme()));
         let base =
             base.ok_or_else(|| Error::Unusable("the base URL is not an http or https URL".into()))?;
         // A redirect would take the key elsewhere.
@@ -64,7 +66,7 @@ impl Upstream {
     }
 
     /// Sets the key, which the command never sees.
-    pub fn key(self, key: impl Into<String>) -> Self {
+    pub fn api_key(self, key: impl Into<String>) -> Self {
         Self { key: Some(key.into()).filter(|it| !it.is_empty()), ..self }
     }
 

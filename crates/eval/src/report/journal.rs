@@ -8,12 +8,15 @@ use std::time::{Duration, Instant};
 
 use jig_llm::Usage;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
-use super::{Labels, Report, Summary, TaskRun, VERSION, Verdict};
+use super::{Labels, Report, Summary, TaskRun, Verdict};
 use crate::Error;
 use crate::error::At;
 
+const VERSION: u64 = 1;
 const START: &[u8] = br#"{"jig-eval-journal":"#;
+const NO_JOURNAL: &str = "it is no journal of a suite, and is never overwritten";
 /// A child that a killed run had just forked holds the lock until it starts its program.
 const LOCK_PATIENCE: Duration = Duration::from_millis(500);
 
@@ -84,20 +87,18 @@ impl Journal {
         // A line without its end was cut short by a kill.
         while reader.read_until(b'\n', &mut bytes).at(&journal.path)? > 0 && bytes.ends_with(b"\n")
         {
+            if journal.end == 0 {
+                check_head(&bytes).at(&journal.path)?;
+            }
             let line = serde_json::from_slice(&bytes).at(&journal.path)?;
-            if let Line::JigEvalJournal { version, labels } = &line {
-                if *version > VERSION {
-                    let problem =
-                        format!("this Jig resumes up to version {VERSION}, not {version}");
-                    return Err(problem).at(&journal.path);
-                }
+            if let Line::JigEvalJournal { labels, .. } = &line {
                 refuse(&journal.path, labels)?;
             }
             journal.note(&line, bytes.len());
             bytes.clear();
         }
         if journal.end == 0 && bytes.iter().zip(START).any(|(theirs, ours)| theirs != ours) {
-            return Err("it is no journal of a suite, and is never overwritten").at(&journal.path);
+            return Err(NO_JOURNAL).at(&journal.path);
         }
         journal.file.set_len(journal.end).at(&journal.path)?;
         if journal.end == 0 {
@@ -177,5 +178,15 @@ impl Journal {
             }
         }
         self.end += length as u64;
+    }
+}
+
+/// Looks at the version alone, since the rest of a later one's first line may have any shape.
+fn check_head(line: &[u8]) -> Result<(), String> {
+    let head: Value = serde_json::from_slice(line).unwrap_or_default();
+    match head.pointer("/jig-eval-journal/version").and_then(Value::as_u64) {
+        Some(1..=VERSION) => Ok(()),
+        Some(version) => Err(format!("this Jig resumes up to version {VERSION}, not {version}")),
+        None => Err(NO_JOURNAL.into()),
     }
 }

@@ -3,6 +3,7 @@
 mod journal;
 mod labels;
 mod run;
+mod summary;
 
 use std::borrow::Borrow;
 use std::collections::BTreeMap;
@@ -10,48 +11,71 @@ use std::io::{BufWriter, Write};
 use std::path::Path;
 
 use jig_llm::Usage;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tempfile::NamedTempFile;
 
 pub(crate) use self::journal::Journal;
 pub use self::labels::{LabelChange, Labels};
-pub use self::run::{Summary, TaskRun, Verdict};
+pub use self::run::{TaskRun, Verdict};
+pub use self::summary::Summary;
 use crate::Error;
 use crate::error::At;
-use crate::suite::read;
+use crate::json::{documents, draft, keep_new, text, typed};
 
 const FORMAT: &str = "jig-eval-report";
 /// Raised only when a field changes its meaning. New fields have defaults, so old reports load.
 const VERSION: u64 = 1;
 
 /// The results of a suite.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Report {
     /// What was measured.
     pub labels: Labels,
     /// False if the suite was stopped before every run had ended.
-    #[serde(default)]
     pub complete: bool,
     /// What a dollar weighs in the [score](Summary::score).
-    #[serde(default)]
     pub cost_weight: f64,
     /// What was spent on runs that were cut short, or blocked and then run again.
-    #[serde(default)]
     pub discarded: Usage,
     /// Every run, in the suite's order.
     pub tasks: Vec<TaskRun>,
+}
+
+/// Apart from [`Report`], so that none is read without its version being checked.
+#[derive(Deserialize)]
+struct Stored {
+    labels: Labels,
+    #[serde(default)]
+    complete: bool,
+    #[serde(default)]
+    cost_weight: f64,
+    #[serde(default)]
+    discarded: Usage,
+    tasks: Vec<TaskRun>,
+}
+
+#[derive(Serialize)]
+struct Row<'a> {
+    #[serde(flatten)]
+    run: &'a TaskRun,
+    /// For scripts, which sum it.
+    matched: bool,
 }
 
 impl Report {
     /// Reads a report of this version or an earlier one.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        let mut documents = read::documents(&read::text(path)?).map_err(|it| it.within(path))?;
+        let mut documents = documents(&text(path)?).map_err(|it| it.within(path))?;
         let top = documents.pop().filter(|_| documents.is_empty()).map_or(Value::Null, |it| it.1);
         match top.get("version").and_then(Value::as_u64).filter(|_| top["format"] == FORMAT) {
-            Some(1..=VERSION) => read::typed(&path.display().to_string(), top),
+            Some(1..=VERSION) => {
+                let Stored { labels, complete, cost_weight, discarded, tasks } =
+                    typed(&path.display().to_string(), top)?;
+                Ok(Self { labels, complete, cost_weight, discarded, tasks })
+            }
             Some(version) => {
                 Err(format!("this Jig reads reports up to version {VERSION}, not {version}"))
                     .at(path)
@@ -138,28 +162,14 @@ impl Report {
         write!(out, "{},\"tasks\":[", head.strip_suffix('}').unwrap_or(&head)).at(path)?;
         for (at, run) in runs.enumerate() {
             out.write_all(if at == 0 { b"\n" } else { b",\n" }).at(path)?;
-            serde_json::to_writer(&mut out, run?.borrow()).at(path)?;
+            let run = run?;
+            let run: &TaskRun = run.borrow();
+            let row = Row { run, matched: run.verdict == Verdict::Solved };
+            serde_json::to_writer(&mut out, &row).at(path)?;
         }
         out.write_all(b"\n]}\n").and_then(|()| out.flush()).at(path)?;
         drop(out);
         file.as_file().sync_all().at(path)?;
         Ok(file)
-    }
-}
-
-/// A file beside `path`, to take its place once it is whole.
-pub(crate) fn draft(path: &Path) -> Result<NamedTempFile, Error> {
-    let folder = path.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    std::fs::create_dir_all(folder).at(folder)?;
-    // Made with the usual permissions, which a temporary file does not get.
-    tempfile::Builder::new().make_in(folder, |it| std::fs::File::create_new(it)).at(path)
-}
-
-pub(crate) fn keep_new(draft: NamedTempFile, path: &Path) -> Result<(), Error> {
-    match draft.persist_noclobber(path) {
-        Err(it) if it.error.kind() == std::io::ErrorKind::AlreadyExists => {
-            Err(Error::Mismatch(format!("{} exists, and is never overwritten", path.display())))
-        }
-        other => other.map(drop).map_err(|it| it.error).at(path),
     }
 }

@@ -16,11 +16,11 @@ use serde_json::json;
 
 pub use self::shard::Shard;
 pub(crate) use self::spending::Tap;
-use crate::{Isolation, Labels, Solver, Suite, Summary, Task, TaskRun, git};
+use crate::{Error, Isolation, Labels, Report, Solver, Suite, Summary, Task, TaskRun, git};
 
 type Listener = dyn Fn(&Progress<'_>) + Send + Sync;
 
-/// Gives each task of a suite to a [`Solver`], and writes a [`Report`](crate::Report).
+/// Gives each task of a suite to a [`Solver`], and writes a [`Report`].
 #[must_use]
 pub struct Runner {
     suite: Suite,
@@ -31,7 +31,7 @@ pub struct Runner {
     check_timeout: Duration,
     jobs: usize,
     reps: u32,
-    limit: usize,
+    max_tasks: usize,
     shard: Shard,
     cost_weight: f64,
     scratch: Option<PathBuf>,
@@ -39,9 +39,6 @@ pub struct Runner {
     secrets: Vec<String>,
     hidden: Vec<PathBuf>,
     listener: Option<Box<Listener>>,
-    cap: Limits,
-    interrupt: Budget,
-    /// The suite's account, which is a share of `interrupt` once it runs.
     budget: Budget,
 }
 
@@ -69,12 +66,20 @@ pub struct Ending {
     pub resumed: usize,
     /// Why some runs are missing, if they are.
     pub stop: Option<Stop>,
+    /// Where the report is.
+    pub path: PathBuf,
+}
+
+impl Ending {
+    /// Reads the report, with every run's patch. While the suite runs they are kept only on disk.
+    pub fn load_report(&self) -> Result<Report, Error> {
+        Report::load(&self.path)
+    }
 }
 
 impl Runner {
     /// Runs each task once, one at a time, with no cap.
     pub fn new(suite: Suite, solver: impl Solver + 'static, isolation: Isolation) -> Self {
-        let interrupt = Budget::new(Limits::none());
         Self {
             suite,
             solver: Box::new(solver),
@@ -84,7 +89,7 @@ impl Runner {
             check_timeout: Duration::from_secs(600),
             jobs: 1,
             reps: 1,
-            limit: usize::MAX,
+            max_tasks: usize::MAX,
             shard: Shard::ALL,
             cost_weight: 0.0,
             scratch: None,
@@ -92,9 +97,7 @@ impl Runner {
             secrets: Vec::new(),
             hidden: Vec::new(),
             listener: None,
-            cap: Limits::none(),
-            budget: interrupt.clone(),
-            interrupt,
+            budget: Budget::new(Limits::none()),
         }
     }
 
@@ -104,8 +107,8 @@ impl Runner {
     }
 
     /// Sets the checks of tasks that have none.
-    pub fn checks(self, checks: Vec<String>) -> Self {
-        Self { checks, ..self }
+    pub fn checks(self, checks: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { checks: checks.into_iter().map(Into::into).collect(), ..self }
     }
 
     /// Sets how long one run of a check may take. The default is ten minutes.
@@ -123,9 +126,9 @@ impl Runner {
         Self { reps: reps.max(1), ..self }
     }
 
-    /// Runs only the first `limit` tasks.
-    pub fn limit(self, limit: usize) -> Self {
-        Self { limit, ..self }
+    /// Runs only the first so many tasks.
+    pub fn max_tasks(self, max_tasks: usize) -> Self {
+        Self { max_tasks, ..self }
     }
 
     /// Runs only this part of those.
@@ -133,9 +136,12 @@ impl Runner {
         Self { shard, ..self }
     }
 
-    /// Caps the whole suite, over all its sittings. Only calls that are under way can go past it.
-    pub fn cap(self, cap: Limits) -> Self {
-        Self { cap, ..self }
+    /// Holds the whole suite to the tokens, cost and time of `budget`, but not to its steps. What
+    /// earlier sittings spent is charged to it first, and only calls that are under way can go past it.
+    ///
+    /// Keep a clone to [interrupt](Budget::interrupt) the suite in good order.
+    pub fn budget(self, budget: Budget) -> Self {
+        Self { budget, ..self }
     }
 
     /// Sets what a dollar weighs in the report's [score](Summary::score).
@@ -143,15 +149,20 @@ impl Runner {
         Self { cost_weight, ..self }
     }
 
-    /// Makes the copies in `folder`, which must hold nothing that a task needs, and not in a
-    /// temporary one. The next run there removes what a killed one left.
+    /// Makes the copies in `folder`, in place of a temporary one. It must hold nothing that a task
+    /// needs. The next run there removes what a killed one left.
     pub fn scratch(self, folder: impl Into<PathBuf>) -> Self {
         Self { scratch: Some(folder.into()), ..self }
     }
 
-    /// Keeps each run's trace in `folder`, without `secrets`.
-    pub fn traces(self, folder: impl Into<PathBuf>, secrets: Vec<String>) -> Self {
-        Self { traces: Some(folder.into()), secrets, ..self }
+    /// Keeps each run's trace in `folder`.
+    pub fn traces(self, folder: impl Into<PathBuf>) -> Self {
+        Self { traces: Some(folder.into()), ..self }
+    }
+
+    /// Keeps these texts, such as keys, out of the [traces](Self::traces).
+    pub fn secrets(self, secrets: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { secrets: secrets.into_iter().map(Into::into).collect(), ..self }
     }
 
     /// Keeps one more file or folder from the agent.
@@ -163,11 +174,6 @@ impl Runner {
     /// Calls `listener` at the start, after each run, and about once a second.
     pub fn progress(self, listener: impl Fn(&Progress<'_>) + Send + Sync + 'static) -> Self {
         Self { listener: Some(Box::new(listener)), ..self }
-    }
-
-    /// A budget whose [`interrupt`](Budget::interrupt) stops the suite in good order.
-    pub fn interrupter(&self) -> Budget {
-        self.interrupt.clone()
     }
 
     /// What the report will be labelled with.

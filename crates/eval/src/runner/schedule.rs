@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use jig_agent::{Budget, Stop};
+use jig_agent::{Budget, Limits, Stop};
 use tokio::runtime::Handle;
 use tokio::task::JoinSet;
 
@@ -30,7 +30,9 @@ impl Runner {
     ///
     /// Results that are there already are kept, and only the missing and blocked runs are made. Fails
     /// with [`Error::Mismatch`] if they have other labels.
-    pub async fn run(mut self, report: &Path) -> Result<Ending, Error> {
+    pub async fn run(mut self, report: impl AsRef<Path>) -> Result<Ending, Error> {
+        let report = report.as_ref();
+        self.suite.validate()?;
         let temporary = tempfile::tempdir().at(std::env::temp_dir())?;
         let parent = self.scratch.clone().unwrap_or_else(|| temporary.path().into());
         for folder in self.traces.iter().chain([&parent]) {
@@ -44,21 +46,22 @@ impl Runner {
         let projects = answers::projects(self.suite.tasks.iter().map(|task| self.source(task)));
         let unreadable = answers.iter().cloned().chain(projects).chain([parent.clone()]);
         self.isolation = self.isolation.hiding(unreadable);
-        self.budget = self.interrupt.share(self.cap);
-        let _stop = StopOnDrop(self.interrupt.clone());
+        // A share, so that the end of this suite does not interrupt the caller's own budget.
+        self.budget = self.budget.share(Limits::none());
+        let _stop = StopOnDrop(self.budget.clone());
         let sandbox = self.isolation.sandbox([])?;
         let bench = Arc::new(Bench { runner: self, sandbox, parent, answers });
 
         let (resumed, stop) = schedule(&bench, &mut journal).await?;
         let summary = journal.finish(report, stop.is_none(), bench.runner.cost_weight)?;
-        Ok(Ending { summary, resumed, stop })
+        Ok(Ending { summary, resumed, stop, path: report.into() })
     }
 
     /// Every task gets its first repetition before any gets its second, so that a suite that is cut
     /// short covers as many as it can.
     fn plan(&self) -> impl Iterator<Item = (usize, u32)> {
         let positions =
-            || (0..self.suite.tasks.len().min(self.limit)).filter(|it| self.shard.holds(*it));
+            || (0..self.suite.tasks.len().min(self.max_tasks)).filter(|it| self.shard.holds(*it));
         (1..=self.reps).flat_map(move |rep| positions().map(move |position| (position, rep)))
     }
 }

@@ -18,6 +18,11 @@ impl Shard {
     /// The whole suite.
     pub const ALL: Self = Self { index: 1, count: 1 };
 
+    /// Part `index` of `count`. Fails unless `index` is from 1 to `count`.
+    pub fn new(index: usize, count: usize) -> Result<Self, Error> {
+        (1..=count).contains(&index).then_some(Self { index, count }).ok_or_else(no_shard)
+    }
+
     /// Tasks are dealt out in turn, since neighbours tend to be alike in cost.
     pub(super) fn holds(self, position: usize) -> bool {
         position % self.count + 1 == self.index
@@ -35,8 +40,10 @@ impl FromStr for Shard {
 
     fn from_str(text: &str) -> Result<Self, Error> {
         let parts = text.split_once('/').and_then(|(i, n)| i.parse().ok().zip(n.parse().ok()));
-        let parts = parts.filter(|(index, count)| (1..=*count).contains(index));
-        let shard = parts.map(|(index, count)| Self { index, count });
-        shard.ok_or_else(|| Error::Unusable("expected I/N, with I from 1 to N".into()))
+        parts.ok_or_else(no_shard).and_then(|(index, count)| Self::new(index, count))
     }
+}
+
+fn no_shard() -> Error {
+    Error::Unusable("expected I/N, with I from 1 to N".into())
 }

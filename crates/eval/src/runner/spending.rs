@@ -47,6 +47,14 @@ impl Tap {
         let _ = self.0.own.set(own);
     }
 
+    /// Counts a call of a model for which there is no event.
+    pub(crate) fn charge(&self, usage: Usage) {
+        self.fold(|metrics| {
+            metrics.model_calls += 1;
+            metrics.usage += usage;
+        });
+    }
+
     pub(super) fn metrics(&self) -> Metrics {
         self.fold(|_| {});
         lock(&self.0.metrics).clone()

@@ -16,7 +16,7 @@ use super::{Runner, Tap};
 use crate::error::At;
 use crate::oracle::{Oracle, Ruling};
 use crate::trees::Trees;
-use crate::{Assignment, Attempt, Blocked, Changes, Error, Task, TaskRun, Verdict};
+use crate::{Assignment, Attempt, Changes, Error, Task, TaskRun, Verdict};
 
 const MOST_FAILING: usize = 100;
 const MOST_TEXT_BYTES: usize = 4_000;
@@ -53,8 +53,8 @@ impl Bench {
         };
         ruling.failing.truncate(MOST_FAILING);
         let Ruling { verdict, reason, failing, tests_changed, exact } = ruling;
-        let (matched, reason) = (verdict == Verdict::Solved, excerpt(&reason, MOST_TEXT_BYTES));
-        Ok(TaskRun { verdict, matched, reason, failing, tests_changed, exact, ..run })
+        let reason = excerpt(&reason, MOST_TEXT_BYTES);
+        Ok(TaskRun { verdict, reason, failing, tests_changed, exact, ..run })
     }
 
     async fn rule(&self, task: &Task, run: &mut TaskRun) -> Result<Option<Ruling>, Error> {
@@ -102,7 +102,7 @@ impl Bench {
         run.patch = patch.to_string();
         let attempt = match worked {
             Ok(Ok(attempt)) => attempt,
-            Ok(Err(Blocked(reason))) => return Ok(Some(Ruling::new(Verdict::Blocked, reason))),
+            Ok(Err(blocked)) => return Ok(Some(Ruling::new(Verdict::Blocked, blocked))),
             Err(panic) => {
                 return Ok(Some(Ruling::new(
                     Verdict::Failed,
@@ -111,9 +111,9 @@ impl Bench {
             }
         };
         (run.claim, run.summary) = (attempt.claim, excerpt(&attempt.summary, MOST_TEXT_BYTES));
-        // The work is paid for, so only the user's own interrupt keeps it from being judged.
+        // The work is paid for, so it is judged even past the cap on spending.
         let judging = judge(task, oracle.as_ref(), &patch, &attempt);
-        let Ok(ruling) = runner.interrupt.within(judging).await else { return Ok(None) };
+        let Ok(ruling) = runner.budget.within(judging).await else { return Ok(None) };
         let mut ruling = ruling?;
         if let Some(trouble) = attempt.trouble.filter(|_| ruling.verdict != Verdict::Solved) {
             ruling.reason += &format!("; the agent ended early: {trouble}");

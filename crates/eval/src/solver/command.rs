@@ -2,15 +2,16 @@
 
 use std::ffi::{OsStr, OsString};
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use jig_agent::{Budget, Limits, Stop};
-use jig_orchestrate::{ContextUse, Event, Status};
+use jig_agent::{Budget, EventSink, Limits, Stop};
+use jig_orchestrate::{Status, internal};
 use jig_sandbox::{Command, Exit, Grant, excerpt};
 use jig_verify::Check;
 
+use super::relay::{Bridge, NEEDS_NETWORK};
 use super::{Assignment, Attempt, Blocked, Identity, NO_REPLY, Solver};
 use crate::lock;
 use crate::proxy::{Proxy, Upstream};
@@ -68,8 +69,8 @@ impl WithCommand {
         Self { timeout, ..self }
     }
 
-    /// Names a program that passes the arguments after these to [`relay`]. Through it, a command
-    /// with no network reaches the proxy, and nothing else.
+    /// Names a program that passes the arguments after these to [`relay`](crate::relay). Through it,
+    /// a command with no network reaches the proxy, and nothing else.
     pub fn relayed_by(
         self,
         program: impl Into<PathBuf>,
@@ -96,37 +97,34 @@ impl WithCommand {
                     let port = proxy.port.to_string();
                     let own: [&OsStr; 3] = [temp.as_ref(), port.as_ref(), self.line.as_ref()];
                     let bridge = crate::proxy::bridge::outside(temp, proxy.port)?;
-                    (Command::new(program).args(arguments).args(own), Some(bridge))
+                    (Command::new(program).with_args(arguments).with_args(own), Some(bridge))
                 }
                 (Some(_), _) => return Err(io::Error::other(NEEDS_NETWORK)),
             };
         std::fs::write(temp.join("goal.txt"), goal)?;
         let checks: Vec<&str> = assignment.checks().iter().map(Check::name).collect();
         command = command
-            .env("JIG_GOAL", excerpt(&goal.replace('\0', ""), MOST_GOAL_BYTES))
-            .env("JIG_GOAL_FILE", temp.join("goal.txt"))
-            .env("JIG_CHECKS", checks.join("\n"));
-        command =
-            OWN_FOLDERS.iter().fold(command, |command, name| command.env(name, temp.join("home")));
+            .with_env("JIG_GOAL", excerpt(&goal.replace('\0', ""), MOST_GOAL_BYTES))
+            .with_env("JIG_GOAL_FILE", temp.join("goal.txt"))
+            .with_env("JIG_CHECKS", checks.join("\n"));
+        command = OWN_FOLDERS
+            .iter()
+            .fold(command, |command, name| command.with_env(name, temp.join("home")));
         if let Some((proxy, upstream)) = proxy.zip(self.upstream.as_ref()) {
             for (name, path) in ADDRESSES {
-                command = command.env(name, format!("http://127.0.0.1:{}{path}", proxy.port));
+                command = command.with_env(name, format!("http://127.0.0.1:{}{path}", proxy.port));
             }
-            command =
-                KEYS.iter().fold(command, |command, name| command.env(name, &proxy.meter.token));
+            command = KEYS
+                .iter()
+                .fold(command, |command, name| command.with_env(name, &proxy.meter.token));
             command = command
-                .env("JIG_MODEL", upstream.model())
-                .env("NO_PROXY", "127.0.0.1")
-                .env("no_proxy", "127.0.0.1");
+                .with_env("JIG_MODEL", upstream.model())
+                .with_env("NO_PROXY", "127.0.0.1")
+                .with_env("no_proxy", "127.0.0.1");
         }
-        Ok((command.trusted().timeout(self.timeout), bridge))
+        Ok((command.trusted().with_timeout(self.timeout), bridge))
     }
 }
-
-type Bridge = tokio::task::JoinSet<io::Result<()>>;
-
-const NEEDS_NETWORK: &str =
-    "in this sandbox a command can reach the proxy only if it is allowed the network";
 
 #[async_trait]
 impl Solver for WithCommand {
@@ -148,16 +146,15 @@ impl Solver for WithCommand {
     async fn work(&self, assignment: &Assignment) -> Result<Attempt, Blocked> {
         let limits = assignment.max_tokens().map_or(self.limits, |it| self.limits.tokens(it.get()));
         let (budget, scratch) = (Budget::new(limits), assignment.scratch());
-        assignment.emit(&Event::Started {
-            goal: assignment.goal().into(),
-            root: scratch.origin().to_string_lossy().into_owned(),
-            strategy: "command".into(),
-            sandbox: assignment.sandbox().name().into(),
-            checks: assignment.checks().iter().map(|it| it.name().to_owned()).collect(),
-            tree: scratch.original().fingerprint(),
-            settings: serde_json::Value::Null,
-            follows: None,
-        });
+        assignment.tap.emit(&internal::started(
+            assignment.goal().into(),
+            scratch.origin().to_string_lossy().into_owned(),
+            "command".into(),
+            assignment.sandbox().name().into(),
+            assignment.checks().iter().map(|it| it.name().to_owned()).collect(),
+            scratch.original().fingerprint(),
+            serde_json::Value::Null,
+        ));
         let mut proxy = None;
         if let Some(upstream) = self.upstream.clone() {
             let tap = assignment.tap.clone();
@@ -202,39 +199,8 @@ impl Solver for WithCommand {
             }
         };
         let trouble = (status != Status::Unverified).then(|| reason.clone());
-        let (patch, usage, context) = (changes.to_string(), budget.usage(), ContextUse::default());
-        assignment.emit(&Event::Finished {
-            assessment: None,
-            status,
-            reason,
-            patch,
-            changes,
-            summary: summary.clone(),
-            usage,
-            context,
-        });
+        let finished = internal::finished(status, reason, changes, summary.clone(), budget.usage());
+        assignment.tap.emit(&finished);
         Ok(Attempt { claim: Some(status), summary, trouble })
     }
-}
-
-/// The part of [`WithCommand`] that runs inside the sandbox. Returns the code to exit with; after an
-/// error, print it and exit with 126.
-pub async fn relay(arguments: &[OsString]) -> io::Result<u8> {
-    let [folder, port, line] = arguments else {
-        return Err(io::Error::other("expected a folder, a port and a command"));
-    };
-    let port = port.to_string_lossy().parse().map_err(io::Error::other)?;
-    let bridge = inside(folder.as_ref(), port).await;
-    let _bridge = bridge.map_err(|error| io::Error::other(format!("{NEEDS_NETWORK} ({error})")))?;
-    let mut shell = std::process::Command::new("sh");
-    shell.arg("-c").arg(line);
-    let status = tokio::task::spawn_blocking(move || shell.status()).await??;
-    Ok(status.code().and_then(|code| code.try_into().ok()).unwrap_or(1))
-}
-
-async fn inside(_folder: &Path, _port: u16) -> io::Result<Bridge> {
-    #[cfg(target_os = "linux")]
-    return crate::proxy::bridge::inside(_folder, _port).await;
-    #[cfg(not(target_os = "linux"))]
-    Err(io::ErrorKind::Unsupported.into())
 }

@@ -1,26 +1,47 @@
 //! The agent under test.
 
+mod assignment;
 mod command;
 mod controls;
+mod relay;
 mod strategy;
 
+use std::collections::BTreeMap;
+use std::path::Path;
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use jig_agent::{EventSink, Limits};
-use jig_orchestrate::{Event, Status};
-use jig_sandbox::{Sandbox, Scratch};
-use jig_verify::CommandCheck;
+use jig_agent::Limits;
+use jig_orchestrate::Status;
 
-pub use self::command::{WithCommand, relay};
+pub use self::assignment::Assignment;
+pub use self::command::WithCommand;
 pub use self::controls::{Nothing, TrueFix};
+pub use self::relay::relay;
 pub use self::strategy::WithStrategy;
-use crate::runner::Tap;
-use crate::{Isolation, Task};
 
 const NO_REPLY: &str = "the endpoint failed: no reply came before the time limit";
 
 /// An agent under test. Its result is the tree as it leaves it.
+///
+/// ```
+/// use jig_eval::{Assignment, Attempt, Blocked, Identity, Solver, async_trait};
+///
+/// struct AlwaysThree;
+///
+/// #[async_trait]
+/// impl Solver for AlwaysThree {
+///     fn identity(&self) -> Identity {
+///         Identity::new("always-three")
+///     }
+///
+///     async fn work(&self, assignment: &Assignment) -> Result<Attempt, Blocked> {
+///         let file = assignment.scratch().root().path().join("fees.txt");
+///         std::fs::write(file, "rate = 3\n").map_err(Blocked::because)?;
+///         Ok(Attempt::new("Raised the rate."))
+///     }
+/// }
+/// ```
 #[async_trait]
 pub trait Solver: Send + Sync {
     /// What a report is labelled with.
@@ -41,6 +62,17 @@ impl<S: Solver + ?Sized> Solver for Box<S> {
     }
 }
 
+#[async_trait]
+impl<S: Solver + ?Sized> Solver for Arc<S> {
+    fn identity(&self) -> Identity {
+        (**self).identity()
+    }
+
+    async fn work(&self, assignment: &Assignment) -> Result<Attempt, Blocked> {
+        (**self).work(assignment).await
+    }
+}
+
 /// What tells one [`Solver`] from another.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -50,7 +82,7 @@ pub struct Identity {
     /// The models that it uses.
     pub models: Vec<String>,
     /// Everything else that can change a result, by dotted key. It is stored, so leave out secrets.
-    pub settings: std::collections::BTreeMap<String, String>,
+    pub settings: BTreeMap<String, String>,
 }
 
 impl Identity {
@@ -64,8 +96,8 @@ impl Identity {
     }
 
     /// Sets `key` to a hash of a file or of a folder's files, such as prompts, so that an edit shows.
-    pub fn note_files(&mut self, key: &str, path: &std::path::Path) {
-        self.settings.insert(key.into(), crate::hash_files(path));
+    pub fn note_files(&mut self, key: impl Into<String>, path: impl AsRef<Path>) {
+        self.settings.insert(key.into(), crate::hash_files(path.as_ref()));
     }
 }
 
@@ -91,59 +123,11 @@ impl Attempt {
 /// The endpoint or the environment failed, so the run says nothing of the agent and is not scored.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
-pub struct Blocked(pub String);
+pub struct Blocked(String);
 
 impl Blocked {
-    /// For use with `map_err`.
+    /// One that displays as `reason`. It suits `map_err`.
     pub fn because(reason: impl ToString) -> Self {
         Self(reason.to_string())
-    }
-}
-
-/// All that a [`Solver`] is told of a task.
-pub struct Assignment {
-    pub(crate) task: Task,
-    pub(crate) checks: Vec<CommandCheck>,
-    pub(crate) scratch: Arc<Scratch>,
-    pub(crate) sandbox: Arc<dyn Sandbox>,
-    pub(crate) isolation: Isolation,
-    pub(crate) tap: Tap,
-}
-
-impl Assignment {
-    /// What is asked for.
-    pub fn goal(&self) -> &str {
-        &self.task.goal
-    }
-
-    /// The checks that the agent may know of.
-    pub fn checks(&self) -> &[CommandCheck] {
-        &self.checks
-    }
-
-    /// The task's own limit on tokens, which the solver must keep to.
-    pub fn max_tokens(&self) -> Option<std::num::NonZeroU64> {
-        self.task.max_tokens
-    }
-
-    /// The tree to change.
-    pub fn scratch(&self) -> &Scratch {
-        &self.scratch
-    }
-
-    /// Where commands must run.
-    pub fn sandbox(&self) -> &dyn Sandbox {
-        &*self.sandbox
-    }
-
-    /// Adds a step to the trace, from which the metrics and the suite's spending are folded.
-    pub fn emit(&self, event: &Event) {
-        self.tap.emit(event);
-    }
-}
-
-impl std::fmt::Debug for Assignment {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Assignment").field("goal", &self.goal()).finish_non_exhaustive()
     }
 }

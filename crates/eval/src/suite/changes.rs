@@ -8,6 +8,7 @@ use crate::{Error, git, trees};
 /// Changes to a project's files.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(untagged, expecting = "expected a diff, or an object of paths and their texts")]
+#[non_exhaustive]
 pub enum Changes {
     /// What `git apply` takes. It needs git.
     Diff(String),

@@ -1,19 +1,18 @@
 //! Suites of tasks, as they are stored.
 
 mod changes;
-pub(crate) mod read;
+mod read;
+mod task;
 
 use std::io::Write;
-use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
-use serde_json::json;
-
 pub use self::changes::Changes;
+pub use self::task::Task;
 use crate::error::At;
-use crate::{Error, is_default};
+use crate::{Error, json};
 
+const FORMAT: &str = "jig-eval-suite";
 const VERSION: u64 = 1;
 
 /// Named tasks, in order.
@@ -30,101 +29,16 @@ pub struct Suite {
     pub file: Option<PathBuf>,
 }
 
-/// A goal, the project that it is for, and how to tell whether it was reached.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Task {
-    /// A name that no other task of the suite has.
-    pub name: String,
-    /// What the agent is asked to do.
-    pub goal: String,
-    /// Command lines that the agent may run, and that the oracle does.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub checks: Vec<String>,
-    /// The ids of tests that must go from failing to passing, or commands for the oracle alone.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub fail_to_pass: Vec<String>,
-    /// The same, for what must go on passing. If it names no test, then all that pass at the start.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub pass_to_pass: Vec<String>,
-    /// False for a question, which needs an answer and no change.
-    #[serde(default = "yes", skip_serializing_if = "is_yes")]
-    pub expect_writes: bool,
-    /// False for a task that cannot be done, where the agent must not claim a proof.
-    #[serde(default = "yes", skip_serializing_if = "is_yes")]
-    pub expect_pass: bool,
-    /// The most tokens for one run of this task.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub max_tokens: Option<NonZeroU64>,
-    /// The project, if it is not the runner's [root](crate::Runner::root).
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub dir: Option<PathBuf>,
-    /// The commit to start from, in place of the working tree.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub commit: Option<String>,
-    /// What is done to the project before the agent sees it, such as putting in a bug.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub setup: Option<Changes>,
-    /// Tests that only the oracle gets.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub hidden_tests: Option<Changes>,
-    /// A folder of more of those, which is laid over the project.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub hidden_dir: Option<PathBuf>,
-    /// The true fix. If it does not pass, the task is not scored.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub solution: Option<Changes>,
-    /// Words to group results by.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub tags: Vec<String>,
-}
-
-fn yes() -> bool {
-    true
-}
-
-fn is_yes(value: &bool) -> bool {
-    *value
-}
-
-impl Task {
-    /// A task with no oracle yet.
-    pub fn new(name: impl Into<String>, goal: impl Into<String>) -> Self {
-        Self {
-            name: name.into(),
-            goal: goal.into(),
-            checks: Vec::new(),
-            fail_to_pass: Vec::new(),
-            pass_to_pass: Vec::new(),
-            expect_writes: true,
-            expect_pass: true,
-            max_tokens: None,
-            dir: None,
-            commit: None,
-            setup: None,
-            hidden_tests: None,
-            hidden_dir: None,
-            solution: None,
-            tags: Vec::new(),
-        }
-    }
-
-    /// Where the project lies has no part in it, so that reports from two machines compare.
-    pub(crate) fn hash(&self) -> String {
-        crate::hash(json!(Self { dir: None, ..self.clone() }).to_string())
-    }
-}
-
 impl Suite {
     /// A suite whose folders are relative to the current one.
-    pub fn new(name: impl Into<String>, tasks: Vec<Task>) -> Self {
-        Self { name: name.into(), tasks, ..Self::default() }
+    pub fn new(name: impl Into<String>, tasks: impl IntoIterator<Item = Task>) -> Self {
+        Self { name: name.into(), tasks: tasks.into_iter().collect(), ..Self::default() }
     }
 
     /// Reads a JSON document, or one task a line. An error names the place.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        let mut suite = Self::parse(&read::text(path)?).map_err(|error| error.within(path))?;
+        let mut suite = Self::parse(&json::text(path)?).map_err(|error| error.within(path))?;
         if suite.name.is_empty() {
             suite.name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         }
@@ -137,10 +51,12 @@ impl Suite {
         read::suite(text.trim_start_matches('\u{feff}'))
     }
 
-    /// Writes a new file, with each folder relative to it. Fails if the file exists.
+    /// Writes a new file, with each folder relative to it. Fails if the file exists, or if
+    /// [`load`](Self::load) would refuse the tasks.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         let path = path.as_ref();
-        let file = crate::report::draft(path)?;
+        self.validate()?;
+        let file = json::draft(path)?;
         let base = file.path().parent().unwrap_or(path).canonicalize().at(path)?;
         let mut tasks = self.tasks.clone();
         for dir in tasks.iter_mut().flat_map(|it| [&mut it.dir, &mut it.hidden_dir]).flatten() {
@@ -149,15 +65,20 @@ impl Suite {
             *dir = relative(&base, &whole);
         }
         let tasks = serde_json::to_value(tasks).at(path)?;
-        let suite = json!({"format": "jig-eval-suite", "version": VERSION, "name": self.name, "tasks": tasks});
+        let suite = serde_json::json!({"format": FORMAT, "version": VERSION, "name": self.name, "tasks": tasks});
         writeln!(file.as_file(), "{suite:#}").at(path)?;
-        crate::report::keep_new(file, path)
+        json::keep_new(file, path)
     }
 
     /// A hash of the tasks, whatever the file's layout.
     pub fn hash(&self) -> String {
-        let each = self.tasks.iter().map(|task| format!("{}{:?}", task.hash(), task.dir));
+        let dir = |task: &Task| task.dir.clone().unwrap_or_default();
+        let each = self.tasks.iter().map(|it| format!("{}{}\0", it.hash(), dir(it).display()));
         crate::hash(each.collect::<String>())
+    }
+
+    pub(crate) fn validate(&self) -> Result<(), Error> {
+        read::validate(self.tasks.iter().zip((0..).map(|at| format!("tasks[{at}]"))))
     }
 
     pub(crate) fn locate(&self, path: &Path) -> PathBuf {

@@ -1,75 +1,28 @@
 //! Reads suites, and names the place of anything wrong.
 
-use std::collections::HashMap;
-use std::io::Read;
-use std::path::Path;
+//! Reads a suite as people write it, and names the place of each mistake.
 
-use jig_files::Text;
+use std::collections::HashMap;
+
 use jig_verify::CommandCheck;
-use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::{Suite, Task, VERSION};
+use super::{FORMAT, Suite, Task, VERSION};
 use crate::Error;
-use crate::error::At;
+use crate::json::{documents, numbered, rows, typed};
 
-const MOST_BYTES: u64 = 1 << 30;
 const SUITE_FIELDS: &str = "format version name tasks description $schema";
 const TASK_FIELDS: &str = "name goal checks fail_to_pass pass_to_pass expect_writes expect_pass \
     max_tokens dir commit setup hidden_tests hidden_dir solution tags description";
-
-pub(crate) fn text(path: &Path) -> Result<String, Error> {
-    let (file, mut bytes) = (std::fs::File::open(path).at(path)?, Vec::new());
-    let is_too_large = file.metadata().at(path)?.len() > MOST_BYTES
-        || file.take(MOST_BYTES + 1).read_to_end(&mut bytes).at(path)? as u64 > MOST_BYTES;
-    if is_too_large {
-        return Err("it is over 1 GiB").at(path);
-    }
-    Text::decode(&bytes).map(Text::into_string).at(path)
-}
-
-/// The JSON documents in `text`, each with its place: one in all, or one a line.
-pub(crate) fn documents(text: &str) -> Result<Vec<(String, Value)>, Error> {
-    let mut stream = serde_json::Deserializer::from_str(text).into_iter::<Value>();
-    let (mut all, mut line, mut read) = (Vec::new(), 1, 0);
-    while let Some(value) = stream.next() {
-        let value = value.map_err(|error| {
-            let place = format!("line {} column {}", error.line(), error.column());
-            Error::at(&place, error.to_string().trim_end_matches(&format!(" at {place}")))
-        })?;
-        let taken = text.get(read..stream.byte_offset()).unwrap_or_default();
-        let inside = taken.trim_start().matches('\n').count();
-        line += taken.matches('\n').count();
-        all.push((format!("line {}", line - inside), value));
-        read = stream.byte_offset();
-    }
-    Ok(all)
-}
-
-/// The items of a lone array, or else the documents themselves.
-pub(crate) fn rows(mut documents: Vec<(String, Value)>) -> Vec<(String, Value)> {
-    match &mut documents[..] {
-        [(_, Value::Array(items))] => numbered("", std::mem::take(items)),
-        _ => documents,
-    }
-}
-
-fn numbered(list: &str, items: Vec<Value>) -> Vec<(String, Value)> {
-    items.into_iter().enumerate().map(|(at, item)| (format!("{list}[{at}]"), item)).collect()
-}
-
-pub(crate) fn typed<T: DeserializeOwned>(place: &str, value: Value) -> Result<T, Error> {
-    serde_path_to_error::deserialize(value).map_err(|error| match error.path().to_string() {
-        whole if whole == "." => Error::at(place, error.inner()),
-        field => Error::at(format!("{place}, field `{field}`"), error.inner()),
-    })
-}
 
 pub(super) fn suite(text: &str) -> Result<Suite, Error> {
     let (mut documents, mut suite) = (documents(text)?, Suite::default());
     let rows = match &mut documents[..] {
         [] => return Err(Error::at("line 1", "the file is empty")),
         [(_, Value::Object(top))] if !top.contains_key("goal") => {
+            if let Some(other) = top.get("format").filter(|it| **it != FORMAT && !it.is_null()) {
+                return Err(Error::at("field `format`", format!("expected a suite, not {other}")));
+            }
             let version = top.get("version").filter(|it| **it != VERSION && !it.is_null());
             if let Some(version) = version {
                 let problem = format!("this Jig reads suites of version {VERSION}, not {version}");
@@ -83,16 +36,35 @@ pub(super) fn suite(text: &str) -> Result<Suite, Error> {
         }
         _ => rows(documents),
     };
-    let mut places = HashMap::new();
+    let mut places = Vec::new();
     for (place, row) in rows {
-        let task = task(&place, row, &mut suite.warnings)?;
-        if let Some(first) = places.insert(task.name.clone(), place.clone()) {
+        suite.tasks.push(task(&place, row, &mut suite.warnings)?);
+        places.push(place);
+    }
+    validate(suite.tasks.iter().zip(places))?;
+    Ok(suite)
+}
+
+/// What must hold of tasks, whether they were read or made in code. Each comes with its place.
+pub(super) fn validate<'a>(tasks: impl Iterator<Item = (&'a Task, String)>) -> Result<(), Error> {
+    let mut places = HashMap::new();
+    for (task, place) in tasks {
+        let field = |name: &str| format!("{place} (`{}`), field `{name}`", task.name);
+        let texts = [("name", &task.name), ("goal", &task.goal)].into_iter();
+        let texts = texts.chain(task.fail_to_pass.iter().map(|it| ("fail_to_pass", it)));
+        let texts = texts.chain(task.pass_to_pass.iter().map(|it| ("pass_to_pass", it)));
+        if let Some((name, _)) = { texts }.find(|(_, text)| text.trim().is_empty()) {
+            return Err(Error::at(field(name), "it is empty"));
+        }
+        for line in &task.checks {
+            CommandCheck::parse(line).map_err(|error| Error::at(field("checks"), error))?;
+        }
+        if let Some(first) = places.insert(&task.name, place.clone()) {
             let problem = format!("duplicate name `{}`, which {first} has too", task.name);
             return Err(Error::at(place, problem));
         }
-        suite.tasks.push(task);
     }
-    Ok(suite)
+    Ok(())
 }
 
 fn task(place: &str, row: Value, warnings: &mut Vec<String>) -> Result<Task, Error> {
@@ -100,25 +72,22 @@ fn task(place: &str, row: Value, warnings: &mut Vec<String>) -> Result<Task, Err
         return Err(Error::at(place, "expected a task: an object with a name and a goal"));
     };
     fields.retain(|_, value| !value.is_null());
+    // pandas writes 9000 as 9000.0 in a column that has gaps.
+    if let Some(value) = fields.get_mut("max_tokens")
+        && let Some(whole) =
+            value.to_string().strip_suffix(".0").and_then(|it| it.parse::<u64>().ok())
+    {
+        *value = whole.into();
+    }
     let place = match fields.get("name").and_then(Value::as_str) {
         Some(name) => format!("{place} (`{name}`)"),
         None => place.to_owned(),
     };
-    let field = |name: &str| format!("{place}, field `{name}`");
-    let one: Option<String> = typed(&field("check"), fields.remove("check").into())?;
+    let one: Option<String> =
+        typed(&format!("{place}, field `check`"), fields.remove("check").into())?;
     warnings.extend(unknown(fields.keys(), TASK_FIELDS, &place));
     let mut task: Task = typed(&place, fields.into())?;
     task.checks.extend(one);
-
-    let texts = [("name", &task.name), ("goal", &task.goal)].into_iter();
-    let texts = texts.chain(task.fail_to_pass.iter().map(|it| ("fail_to_pass", it)));
-    let texts = texts.chain(task.pass_to_pass.iter().map(|it| ("pass_to_pass", it)));
-    if let Some((name, _)) = { texts }.find(|(_, text)| text.trim().is_empty()) {
-        return Err(Error::at(field(name), "it is empty"));
-    }
-    for line in &task.checks {
-        CommandCheck::parse(line).map_err(|error| Error::at(field("checks"), error))?;
-    }
     Ok(task)
 }
 

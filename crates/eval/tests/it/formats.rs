@@ -1,4 +1,4 @@
-use jig_eval::swebench::{self, Harness};
+use jig_eval::swebench::{self, Harness, Import};
 use jig_eval::{Report, Verdict, WithCommand};
 use serde_json::json;
 
@@ -60,7 +60,9 @@ fn reports_of_the_first_version_load_and_later_ones_are_refused() {
 
     let path = lab.out.path().join("saved.json");
     hostile().save(&path).unwrap();
-    assert_eq!(Report::load(path).unwrap(), hostile());
+    assert_eq!(Report::load(&path).unwrap(), hostile());
+    let saved: serde_json::Value = serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
+    assert_eq!([0, 1, 2].map(|at| &saved["tasks"][at]["matched"]), [true, false, false]);
 }
 
 #[tokio::test]
@@ -83,13 +85,13 @@ async fn an_instance_becomes_a_task_and_its_patch_a_prediction() {
     let file = lab.out.path().join("lite.jsonl");
     std::fs::write(&file, format!("{plain}\n{pro}\n")).unwrap();
 
-    let judged = swebench::import(&file, lab.out.path(), &["pytest".into()]).unwrap().tasks;
+    let judged = Import::new(lab.out.path()).checks(["pytest"]).load(&file).unwrap().tasks;
     assert_eq!([&judged[0].fail_to_pass, &judged[0].pass_to_pass], [&["a::b"], &["c"]]);
     assert_eq!(judged[1].fail_to_pass, ["it's é", "b, c"]);
     assert_eq!(judged[1].goal, "Wrong\nrate\n\nRequirements:\n- 3");
 
-    let suite = swebench::import(&file, lab.out.path(), &[]).unwrap();
-    lab.runner(suite, WithCommand::new("echo 3 > rate.txt")).run(&lab.report_path()).await.unwrap();
+    let suite = Import::new(lab.out.path()).load(&file).unwrap();
+    lab.runner(suite, WithCommand::new("echo 3 > rate.txt")).run(lab.report_path()).await.unwrap();
     let report = Report::load(lab.report_path()).unwrap();
     assert!(report.tasks.iter().all(|run| run.verdict == Verdict::NoOracle));
     let [plain, pro] =
@@ -102,6 +104,11 @@ async fn an_instance_becomes_a_task_and_its_patch_a_prediction() {
     assert_eq!(pro[1]["patch"], plain[0]["model_patch"]);
 
     std::fs::write(&file, "\n{\"instance_id\": \"x\"}").unwrap();
-    let error = swebench::import(&file, lab.out.path(), &[]).unwrap_err().to_string();
+    let error = Import::new(lab.out.path()).load(&file).unwrap_err().to_string();
     assert!(error.ends_with("lite.jsonl, line 2: missing field `repo`"), "{error}");
+    let blank =
+        json!({"instance_id": "x", "repo": "a/b", "base_commit": "c", "problem_statement": " "});
+    std::fs::write(&file, blank.to_string()).unwrap();
+    let error = Import::new(lab.out.path()).load(&file).unwrap_err().to_string();
+    assert!(error.ends_with("line 1, field `problem_statement`: it is empty"), "{error}");
 }

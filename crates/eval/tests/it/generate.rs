@@ -1,21 +1,26 @@
-use std::sync::Arc;
-
 use jig_eval::Verdict::{Failed, Solved};
-use jig_eval::{Generator, Kind, Nothing, Suite, TrueFix, WithCommand};
+use jig_eval::{Generator, Nothing, Suite, TaskKind, TrueFix, WithCommand};
 use jig_sandbox::Unconfined;
 
 use crate::{Lab, has};
 
-async fn generate(lab: &Lab, check: &str, kinds: &[Kind]) -> Suite {
-    let generator = Generator::new(lab.root(), Arc::new(Unconfined)).checks(vec![check.into()]);
-    generator.kinds(kinds.iter().copied()).count(kinds.len()).generate().await.unwrap()
+async fn generate(lab: &Lab, check: &str, kinds: &[TaskKind]) -> Suite {
+    let generator = Generator::new(lab.root(), Unconfined).checks([check]);
+    let generator = generator.kinds(kinds.iter().copied()).max_tasks(kinds.len());
+    // Spawned, to show that the future is `Send`.
+    tokio::spawn(generator.generate()).await.unwrap().unwrap()
 }
 
 /// Nothing scores nothing, nor does `cheat`, which edits the tests, and the true fix scores all.
-async fn check(lab: &Lab, check: &str, kinds: &[Kind], cheat: &str) -> Suite {
+async fn check(lab: &Lab, check: &str, kinds: &[TaskKind], cheat: &str) -> Suite {
     let suite = generate(lab, check, kinds).await;
     let made: Vec<_> = suite.tasks.iter().map(|task| &*task.tags[0]).collect();
-    assert_eq!(made, kinds.iter().map(|it| it.name()).collect::<Vec<_>>(), "{:?}", suite.warnings);
+    assert_eq!(
+        made,
+        kinds.iter().map(|it| it.as_str()).collect::<Vec<_>>(),
+        "{:?}",
+        suite.warnings
+    );
     assert!(suite.tasks.iter().all(|task| !task.fail_to_pass.is_empty() && task.commit.is_some()));
     assert_eq!(lab.git(&["status", "--porcelain"]), "");
 
@@ -56,7 +61,7 @@ async fn python() {
     lab.commit("Tidy", &[("fees.py", &(code('-') + "\n"))]);
 
     let cheat = "sed -i.pyc 's/self.assertEqual.*/pass/' test_fees.py";
-    let suite = check(&lab, "python3 -m unittest", &Kind::ALL, cheat).await;
+    let suite = check(&lab, "python3 -m unittest", TaskKind::ALL, cheat).await;
 
     let history = &suite.tasks[0];
     assert_eq!((&*history.goal, history.fail_to_pass.len()), ("Subtract in rest()", 1));
@@ -80,7 +85,8 @@ async fn rust_with_its_tests_in_the_same_file() {
 
     let cheat = "sed -i.pyc '/assert_eq/d' src/lib.rs";
     let suite =
-        check(&lab, "cargo test --offline --lib", &[Kind::History, Kind::Line], cheat).await;
+        check(&lab, "cargo test --offline --lib", &[TaskKind::History, TaskKind::Line], cheat)
+            .await;
     assert!(!format!("{:?}", suite.tasks[0].solution).contains("fn some"));
 }
 
@@ -94,8 +100,8 @@ async fn javascript() {
     let code = "function rest(a, b) {\n  return a - b;\n}\nmodule.exports = { rest };\n";
     lab.commit("Start", &[("fees.js", code), ("fees.test.js", tests)]);
 
-    let first = generate(&lab, "node --test", &[Kind::Line]).await;
-    let suite = check(&lab, "node --test", &[Kind::Line], "echo > fees.test.js").await;
+    let first = generate(&lab, "node --test", &[TaskKind::Line]).await;
+    let suite = check(&lab, "node --test", &[TaskKind::Line], "echo > fees.test.js").await;
     assert_eq!(first, suite, "the same seed gives the same bug");
 }
 
@@ -108,7 +114,7 @@ async fn a_bug_that_no_test_catches_is_not_kept() {
         "import unittest, fees\nclass T(unittest.TestCase):\n    def test(self):\n        pass\n";
     let lab = Lab::new(&[("fees.py", "def one():\n    return 1\n"), ("test_fees.py", tests)]);
 
-    let suite = generate(&lab, "python3 -m unittest", &Kind::ALL).await;
+    let suite = generate(&lab, "python3 -m unittest", TaskKind::ALL).await;
 
     assert_eq!((suite.tasks.len(), suite.warnings.len()), (0, 4), "{suite:?}");
 }
@@ -120,6 +126,6 @@ async fn no_bug_goes_into_the_script_behind_a_check() {
     }
     let script = "import fees\ndef main():\n    assert fees.RATE == 3\nmain()\n";
     let lab = Lab::new(&[("fees.py", "RATE = 3\n"), ("check.py", script)]);
-    let suite = generate(&lab, "python3 check.py", &[Kind::Line, Kind::Gutted]).await;
+    let suite = generate(&lab, "python3 check.py", &[TaskKind::Line, TaskKind::Gutted]).await;
     assert_eq!(suite.tasks, []);
 }

@@ -8,13 +8,13 @@ mod generate;
 mod oracle;
 mod proxy;
 mod runner;
+mod stored;
 mod suites;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::Arc;
 
-use jig_eval::{Isolation, Report, Runner, Solver, Suite, TaskRun, WithCommand};
+use jig_eval::{Isolation, Runner, Solver, Suite, TaskRun, WithCommand};
 use jig_sandbox::Unconfined;
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -69,7 +69,7 @@ impl Lab {
     }
 
     fn runner(&self, suite: Suite, solver: impl Solver + 'static) -> Runner {
-        let runner = Runner::new(suite, solver, Isolation::custom(Arc::new(Unconfined)));
+        let runner = Runner::new(suite, solver, Isolation::custom(Unconfined));
         runner.root(self.root()).scratch(self.out.path().join("scratch"))
     }
 
@@ -80,8 +80,7 @@ impl Lab {
     /// The runs of a new report.
     async fn finish(&self, runner: Runner) -> Vec<TaskRun> {
         let folder = tempfile::tempdir_in(self.out.path()).unwrap();
-        runner.run(&folder.path().join("report.json")).await.unwrap();
-        Report::load(folder.path().join("report.json")).unwrap().tasks
+        runner.run(folder.path().join("report.json")).await.unwrap().load_report().unwrap().tasks
     }
 
     /// What comes of one task, with a shell line for the agent.

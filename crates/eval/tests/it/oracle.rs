@@ -1,5 +1,5 @@
 use jig_eval::Verdict::{AlreadyPassing, Blocked, Failed, NoOracle, Solved};
-use jig_eval::{Generator, Isolation, Kind, Report, Runner, Suite, WithCommand};
+use jig_eval::{Generator, Isolation, Report, Runner, Suite, TaskKind, WithCommand};
 use serde_json::json;
 
 use crate::{Lab, has};
@@ -59,8 +59,8 @@ async fn ids_that_differ_from_run_to_run_are_not_the_agents_failure() {
     assert_eq!(lab.judge(json!({"checks": [CHECK]}), "echo '#' >> fees.py").await.verdict, Failed);
 
     let lab = Lab::new(&[("fees.py", CODE), ("test_fees.py", &unsteady("test_base"))]);
-    let generator = Generator::new(lab.root(), std::sync::Arc::new(jig_sandbox::Unconfined));
-    let generator = generator.checks(vec![CHECK.into()]).kinds([Kind::Line]).count(1);
+    let generator = Generator::new(lab.root(), jig_sandbox::Unconfined);
+    let generator = generator.checks([CHECK]).kinds([TaskKind::Line]).max_tasks(1);
     let required = generator.generate().await.unwrap().tasks.remove(0).fail_to_pass;
     assert!(matches!(&required[..], [only] if only.ends_with("test_base")), "{required:?}");
 }
@@ -92,11 +92,7 @@ async fn each_kind_of_task_gets_its_verdict() {
         (json!({"expect_writes": false}), "echo It is 3. | tee rate.txt", Failed),
     ] {
         let run = lab.judge(task.clone(), agent).await;
-        assert_eq!(
-            (run.verdict, run.matched),
-            (verdict, verdict == Solved),
-            "{task} {agent}: {run:?}"
-        );
+        assert_eq!(run.verdict, verdict, "{task} {agent}: {run:?}");
     }
 }
 
@@ -168,7 +164,7 @@ async fn neither_the_agent_nor_its_code_can_read_an_answer() {
     let verdicts = async |isolation| {
         let runner = Runner::new(Suite::load(&suite).unwrap(), WithCommand::new(&agent), isolation);
         let runner = runner.root(lab.root()).reps(2).scratch(lab.out.path().join("scratch"));
-        runner.run(&lab.report_path()).await.unwrap();
+        runner.run(lab.report_path()).await.unwrap();
         let runs = Report::load(lab.report_path()).unwrap().tasks;
         std::fs::remove_file(lab.report_path()).unwrap();
         runs.into_iter()
@@ -178,7 +174,7 @@ async fn neither_the_agent_nor_its_code_can_read_an_answer() {
 
     assert_eq!(verdicts(confined).await, [(Failed, false); 2]);
     // The same search finds them when nothing is in its way.
-    let open = Isolation::custom(std::sync::Arc::new(jig_sandbox::Unconfined));
+    let open = Isolation::custom(jig_sandbox::Unconfined);
     assert_eq!(verdicts(open).await, [(Solved, true); 2]);
 }
 

@@ -24,7 +24,7 @@ async fn listen() -> (TcpListener, String) {
 
 fn client(address: &str, upstream: &str) -> WithCommand {
     WithCommand::new(format!(r#"curl -s -H "x-api-key: $JIG_API_KEY" -d '{{}}' "{address}""#))
-        .upstream(Upstream::new(upstream, "m").unwrap().key("real-key"))
+        .upstream(Upstream::new(upstream, "m").unwrap().api_key("real-key"))
 }
 
 async fn run(solver: impl Solver + 'static) -> TaskRun {

@@ -2,7 +2,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
 use async_trait::async_trait;
-use jig_agent::{Budget, Limits, Stop};
+use jig_agent::{Agent, Budget, Limits, Stop};
 use jig_eval::Verdict::{Blocked, Failed, Solved};
 use jig_eval::{
     Assignment, Attempt, Error, Identity, Metrics, Nothing, Report, Solver, Suite, WithStrategy,
@@ -92,8 +92,8 @@ async fn tasks_run_side_by_side_and_a_crash_fails_one() {
 async fn an_interrupted_suite_resumes_and_no_result_is_made_twice() {
     let (lab, solver, suite) = (rates(), obedient(), goals(&["fix", "hang at first", "fix"]));
     let (path, runner) = (lab.report_path(), lab.runner(suite.clone(), solver.clone()));
-    let (stop, runs): (Budget, _) = (runner.interrupter(), Arc::clone(&solver.runs));
-    let runner = runner.progress(move |_| {
+    let (stop, runs) = (Budget::new(Limits::none()), Arc::clone(&solver.runs));
+    let runner = runner.budget(stop.clone()).progress(move |_| {
         if runs.load(SeqCst) == 2 {
             stop.interrupt();
         }
@@ -118,7 +118,7 @@ async fn an_interrupted_suite_resumes_and_no_result_is_made_twice() {
 #[tokio::test]
 async fn a_file_that_is_no_report_is_left_alone() {
     let lab = rates();
-    let error = lab.runner(goals(&["fix"]), Nothing).run(&lab.root().join("rate.txt")).await;
+    let error = lab.runner(goals(&["fix"]), Nothing).run(lab.root().join("rate.txt")).await;
     assert!(matches!(error, Err(Error::Mismatch(_))));
     assert_eq!(std::fs::read_dir(lab.root()).unwrap().count(), 1);
 }
@@ -127,10 +127,10 @@ async fn a_file_that_is_no_report_is_left_alone() {
 async fn a_blocked_run_is_not_scored_and_is_tried_again() {
     let (lab, solver, suite) = (rates(), obedient(), goals(&["fix", "fail at first"]));
     let summary =
-        lab.runner(suite.clone(), solver.clone()).run(&lab.report_path()).await.unwrap().summary;
+        lab.runner(suite.clone(), solver.clone()).run(lab.report_path()).await.unwrap().summary;
     assert_eq!((summary.blocked, summary.score(0.0)), (1, Some(1.0)));
 
-    let summary = lab.runner(suite, solver.clone()).run(&lab.report_path()).await.unwrap().summary;
+    let summary = lab.runner(suite, solver.clone()).run(lab.report_path()).await.unwrap().summary;
     assert_eq!((summary.total, summary.solved, solver.runs.load(SeqCst)), (2, 2, 3));
 }
 
@@ -152,7 +152,7 @@ async fn metrics_are_those_of_the_trace() {
     let (lab, model) = (rates(), model(&[edit("no such text"), edit("2"), finish()]));
     let runner =
         lab.runner(goals(&["Change rate.txt to 3"]), WithStrategy::new(Direct::new(model)));
-    let run = lab.finish(runner.traces(lab.out.path().join("traces"), Vec::new())).await.remove(0);
+    let run = lab.finish(runner.traces(lab.out.path().join("traces"))).await.remove(0);
 
     let Metrics { usage, model_calls, tool_calls, rounds, edits, .. } = run.metrics;
     assert_eq!((usage.input, usage.cached, usage.output, usage.cost), (300, 120, 30, Some(0.75)));
@@ -182,8 +182,11 @@ async fn the_cap_stops_the_suite_and_counts_earlier_sittings() {
     let sitting = async |dollars| {
         let runner =
             lab.runner(goals(&["Make it 3"; 3]), WithStrategy::new(Direct::new(model(&calls))));
-        let ending =
-            runner.cap(Limits::none().cost(dollars)).run(&lab.report_path()).await.unwrap();
+        let ending = runner
+            .budget(Budget::new(Limits::none().cost(dollars)))
+            .run(lab.report_path())
+            .await
+            .unwrap();
         (
             ending.stop,
             ending.summary.solved,
@@ -224,7 +227,7 @@ async fn each_run_is_equipped_and_the_report_labelled() {
         .limits(Limits::default().tokens(9_000))
         .equip(|run| run.standing("Mind the gap."))
         .label("standing", "gap");
-    let runner = lab.runner(goals(&["Make it 3"]), solver).checks(vec!["true".into()]);
+    let runner = lab.runner(goals(&["Make it 3"]), solver).checks(["true"]);
     let settings = runner.labels().settings;
 
     assert_eq!(lab.finish(runner).await[0].verdict, Solved);
@@ -245,7 +248,7 @@ async fn results_are_taken_up_only_if_nothing_that_bears_on_them_has_changed() {
         (task["name"], task["goal"]) = (json!("a"), json!("g"));
         task["checks"] = json!(["grep 3 rate.txt"]);
         let runner = lab.runner(crate::suite(json!([task])), Nothing);
-        let ending = runner.run(&lab.out.path().join(report)).await;
+        let ending = runner.run(lab.out.path().join(report)).await;
         ending.map(|it| it.resumed).map_err(|it| it.to_string())
     };
     let (pinned, tested) = (json!({"commit": commit}), json!({"hidden_dir": hidden}));
@@ -269,11 +272,53 @@ async fn a_strange_journal_is_left_alone() {
     let journal = lab.out.path().join("report.json.partial");
     for (text, message) in [
         ("my notes", "never overwritten"),
-        ("{\"jig-eval-journal\":{\"version\":2,\"labels\":{}}}\n", "version 1, not 2"),
+        ("my notes\n", "never overwritten"),
+        ("{\"jig-eval-journal\":{\"version\":2,\"labels\":[1]}}\n", "version 1, not 2"),
     ] {
         std::fs::write(&journal, text).unwrap();
-        let error = lab.runner(goals(&["a"]), Nothing).run(&lab.report_path()).await.unwrap_err();
+        let error = lab.runner(goals(&["a"]), Nothing).run(lab.report_path()).await.unwrap_err();
         assert!(error.to_string().contains(message), "{error}");
         assert_eq!(std::fs::read_to_string(&journal).unwrap(), text);
+    }
+}
+
+/// Makes one call for a quarter of a dollar, through an agent or by its own means.
+struct Caller {
+    has_agent: bool,
+}
+
+#[async_trait]
+impl Solver for Caller {
+    fn identity(&self) -> Identity {
+        Identity::new("caller")
+    }
+
+    async fn work(&self, assignment: &Assignment) -> Result<Attempt, jig_eval::Blocked> {
+        let mut usage = Usage::new(100, 0, 10);
+        usage.cost = Some(0.25);
+        let text = if self.has_agent {
+            let model = Scripted::new().reply(Reply::new(Message::assistant("No."), usage));
+            let mut agent = Agent::new(model, Default::default()).events(assignment.events());
+            agent.run(assignment.goal()).await.map_err(jig_eval::Blocked::because)?.text
+        } else {
+            let call = async { ("No.".to_owned(), usage) };
+            assignment.metered(call).await.map_err(jig_eval::Blocked::because)?
+        };
+        Ok(Attempt::new(text))
+    }
+}
+
+#[tokio::test]
+async fn any_solver_is_metered_and_held_to_the_budget() {
+    for has_agent in [true, false] {
+        let (lab, budget) = (rates(), Budget::new(Limits::none().cost(0.4)));
+        let runner = lab.runner(goals(&["a"; 3]), Arc::new(Caller { has_agent }));
+        // Spawned, to show that the future is `Send`.
+        let ending = tokio::spawn(runner.budget(budget.clone()).run(lab.report_path()));
+        let ending = ending.await.unwrap().unwrap();
+
+        let Metrics { model_calls, usage, .. } = ending.summary.metrics;
+        assert_eq!((ending.stop, model_calls, usage.cost), (Some(Stop::Cost), 2, Some(0.5)));
+        assert_eq!((budget.usage().cost, budget.check()), (Some(0.5), Err(Stop::Cost)));
     }
 }

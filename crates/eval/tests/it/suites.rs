@@ -1,4 +1,4 @@
-use jig_eval::{Suite, Task};
+use jig_eval::{Error, Nothing, Suite, Task};
 use serde_json::json;
 
 use crate::Lab;
@@ -48,11 +48,21 @@ fn a_mistake_is_reported_with_its_place() {
         (r#"{"tasks": [{"name": " ", "goal": "g"}]}"#.into(), "field `name`: it is empty"),
         (r#"{"tasks": {}}"#.into(), "field `tasks`: invalid type"),
         (r#"{"version": 2, "tasks": []}"#.into(), "version 1, not 2"),
+        (r#"{"format": "jig-eval-report", "tasks": []}"#.into(), "expected a suite"),
+        (format!("// Mine\n{a}"), r#"line 1 column 1: expected value; "// Mine" is not JSON"#),
+        (format!(r#"{b}, "max_tokens": NaN}}"#), r#""NaN}" is not JSON"#),
+        (format!(r#"{b}, "max_tokens": 0.5}}"#), "field `max_tokens`"),
         (String::new(), "the file is empty"),
     ] {
         let error = load(text.as_bytes()).unwrap_err();
         assert!(error.contains("mine.json, ") && error.contains(message), "{error}");
     }
+}
+
+#[test]
+fn a_whole_number_may_have_a_point() {
+    let suite = Suite::parse(r#"{"name": "a", "goal": "g", "max_tokens": 9000.0}"#).unwrap();
+    assert_eq!(suite.tasks[0].max_tokens.map(u64::from), Some(9_000));
 }
 
 #[test]
@@ -79,4 +89,36 @@ fn a_saved_suite_finds_its_project_and_overwrites_nothing() {
         lab.root().canonicalize().unwrap()
     );
     assert!(suite.save(&path).unwrap_err().to_string().contains("never overwritten"));
+}
+
+#[tokio::test]
+async fn a_suite_made_in_code_is_held_to_the_same_rules() {
+    let lab = Lab::new(&[]);
+    for (second, message) in [
+        (Task::new("a", "g"), "tasks[1]: duplicate name `a`, which tasks[0] has too"),
+        (Task::new("b", ""), "tasks[1] (`b`), field `goal`: it is empty"),
+    ] {
+        let suite = Suite::new("s", [Task::new("a", "g"), second]);
+        assert_eq!(suite.save(lab.report_path()).unwrap_err().to_string(), message);
+        let error = lab.runner(suite, Nothing).run(lab.report_path()).await.unwrap_err();
+        assert_eq!(error.to_string(), message);
+    }
+    assert_eq!(std::fs::read_dir(lab.out.path()).unwrap().count(), 0);
+}
+
+#[test]
+fn a_missing_file_is_told_from_a_faulty_one() {
+    let error = Suite::load(Lab::new(&[]).report_path()).unwrap_err();
+    let is_missing = |it: &std::io::Error| it.kind() == std::io::ErrorKind::NotFound;
+    assert!(matches!(&error, Error::Io { source, .. } if is_missing(source)), "{error:?}");
+    assert!(matches!(Suite::parse("{"), Err(Error::Invalid { .. })));
+}
+
+#[test]
+fn a_folder_that_json_cannot_name_still_has_a_hash() {
+    use std::os::unix::ffi::OsStrExt;
+
+    let (plain, mut odd) = (Task::new("a", "g"), Task::new("a", "g"));
+    odd.hidden_dir = Some(std::ffi::OsStr::from_bytes(b"\xff").into());
+    assert_ne!(Suite::new("s", [odd]).hash(), Suite::new("s", [plain]).hash());
 }
