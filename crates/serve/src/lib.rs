@@ -1,6 +1,6 @@
-//! The MCP server and the web page of the `jig` command. Knows nothing of flags.
-//!
-//! This API is internal to that command, and may change in any release.
+#![doc = include_str!("../README.md")]
 
+#[doc(hidden)]
 pub mod mcp;
+#[doc(hidden)]
 pub mod ui;

@@ -4,8 +4,8 @@ use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use jig_orchestrate::home::{Home, Notice, User, project_root};
-use jig_orchestrate::settings::{COUNCIL, Layers, Models, Settings, provider_of};
+use jig_orchestrate::internal::{HomeExt, Notice, User, lay_recorded, project_root, provider_of};
+use jig_orchestrate::settings::{COUNCIL, Home, Layers, Models, Settings};
 use serde::Deserialize;
 
 use super::Options;
@@ -67,7 +67,7 @@ impl App {
         let mut layers = self.layers(Some(root))?;
         let given = layers.settings()?;
         if let Some(recorded) = recorded {
-            layers = layers.recorded(recorded, &self.home().trust()?)?;
+            layers = lay_recorded(layers, recorded, &self.home().trust()?)?;
         }
         let layers = choices.lay_over(layers)?;
         if let Some(withheld) = Some(layers.withheld()).filter(|it| !it.is_empty()) {

@@ -18,8 +18,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
-use jig_orchestrate::home::{Home, User};
-use jig_orchestrate::settings::{Error, Layers, Models, Settings};
+use jig_orchestrate::Error;
+use jig_orchestrate::internal::User;
+use jig_orchestrate::settings::{Home, Layers, Models, Settings};
 use tokio::net::TcpListener;
 
 use self::app::App;

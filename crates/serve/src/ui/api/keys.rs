@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use axum::extract::{Path, State};
 use jig_llm::Provider;
-use jig_orchestrate::home::Nobody;
+use jig_orchestrate::internal::{ModelsExt, Nobody};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -51,7 +51,7 @@ pub(super) async fn forget(State(app): Shared, Path(provider): Path<String>) -> 
 fn providers(app: &App) -> Result<Value, Refusal> {
     let settings = app.layers(None)?.settings()?;
     let (models, stored) = (app.models(&settings, Arc::new(Nobody))?, app.home().keys()?);
-    let named = settings.model.name.as_deref().map(jig_orchestrate::settings::provider_of);
+    let named = settings.model.name.as_deref().map(jig_orchestrate::internal::provider_of);
     let describe = |provider: &Provider| {
         let keys = models.keys(provider, named == Some(provider.name()));
         json!({

@@ -4,9 +4,10 @@ use std::path::Path;
 use std::sync::Arc;
 
 use axum::extract::State;
-use jig_orchestrate::home::Nobody;
-use jig_orchestrate::settings::{COUNCIL, EMBEDDED, Models, PROJECT_FILE, Settings};
-use jig_orchestrate::settings::{StrategyName, TrustRequest};
+use jig_orchestrate::internal::{HomeExt, ModelsExt, Nobody};
+use jig_orchestrate::settings::{
+    COUNCIL, EMBEDDED, Models, PROJECT_FILE, Settings, StrategyName, TrustRequest,
+};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -86,7 +87,7 @@ pub(super) async fn project(State(app): Shared, Query(project): Query<InProject>
 pub(super) async fn trust(State(app): Shared, Body(agreement): Body<Agreement>) -> Answer {
     answer(move || {
         let root = app.folder(Some(&agreement.root))?;
-        let request = TrustRequest::read(&root)?;
+        let request = TrustRequest::load(&root)?;
         if request.digest() != agreement.digest {
             let why = format!("{PROJECT_FILE} has changed since it was shown; read it again");
             return Err(Refusal::conflict(why));
@@ -101,7 +102,7 @@ fn describe(app: &App, root: &Path) -> Result<Value, Refusal> {
     let layers = app.layers(Some(root))?;
     let (settings, withheld) = (layers.settings()?, layers.withheld());
     let models = app.models(&settings, Arc::new(Nobody))?;
-    let request = (!withheld.is_empty()).then(|| TrustRequest::read(root)).transpose()?;
+    let request = (!withheld.is_empty()).then(|| TrustRequest::load(root)).transpose()?;
     let trust = request
         .map(|it| json!({"withheld": withheld, "text": it.settings(), "digest": it.digest()}));
     Ok(json!({

@@ -120,7 +120,7 @@ pub(super) async fn apply(
     let stored = find(&app, id).await?;
     match stored.kind {
         Kind::Run => answer(move || run::apply(&app, &stored, force).map(|it| files(&it))).await,
-        Kind::Chat => in_chat(app, stored, Action::Apply).await,
+        Kind::Chat => in_chat(app, stored, Action::Apply { force }).await,
     }
 }
 

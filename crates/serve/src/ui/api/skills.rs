@@ -1,6 +1,7 @@
 //! Skills, and the proposals that wait for the user.
 
 use axum::extract::{Path, State};
+use jig_orchestrate::internal::HomeExt;
 use jig_tools::skills::{Error, Proposal, Skill, Skills};
 use serde_json::{Value, json};
 

@@ -34,7 +34,7 @@ impl Drafts {
             Delta::Reasoning(more) => extend(&mut draft.reasoning, more, secrets),
             Delta::Restart => *draft = Draft::default(),
             Delta::Progress { text, .. } => draft.progress = Some(text.clone()),
-            Delta::Proposed { model, summary } => {
+            Delta::Proposed { model, summary, .. } => {
                 draft.proposed.push(Proposed { model: model.clone(), summary: summary.clone() });
             }
             _ => {}

@@ -6,7 +6,7 @@ use async_trait::async_trait;
 use jig_agent::{Budget, Delta, EventSink, Limits};
 use jig_llm::layers::Outcome;
 use jig_orchestrate::Event;
-use jig_orchestrate::home::{Notice, Question, User};
+use jig_orchestrate::internal::{Notice, Question, User};
 use jig_orchestrate::settings::Models;
 use serde::Serialize;
 use serde_json::{Value, json};

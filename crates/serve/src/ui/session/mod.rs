@@ -16,7 +16,7 @@ use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
 
 use jig_agent::{Budget, Trace};
-use jig_orchestrate::home::Folder;
+use jig_orchestrate::internal::{Folder, HomeExt};
 use serde::{Deserialize, Serialize};
 use tokio::sync::{oneshot, watch};
 

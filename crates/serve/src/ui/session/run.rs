@@ -4,9 +4,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use jig_agent::Budget;
-use jig_orchestrate::home::{Decision, Folder, Notice, Record, Setup, User, project_root};
-use jig_orchestrate::settings::{self, Models, Settings};
-use jig_orchestrate::{Recording, Strategy, checked_text, is_question, vague_goal};
+use jig_orchestrate::internal::{
+    Decision, Folder, HomeExt, Notice, Record, Setup, User, checked_text, project_root, vague_goal,
+};
+use jig_orchestrate::settings::{Models, Settings};
+use jig_orchestrate::{Recording, Strategy, is_question};
 use jig_sandbox::Patch;
 
 use super::live::Live;
@@ -41,7 +43,7 @@ impl Plan {
             return Err(needs_tools("answering a question"));
         }
         let strategy = settings.strategy(&models).map_err(|error| match error {
-            settings::Error::NeedsTools => needs_tools("this strategy"),
+            jig_orchestrate::Error::NeedsTools => needs_tools("this strategy"),
             other => other.into(),
         })?;
         live.watch(&models);
@@ -86,7 +88,7 @@ pub(in crate::ui) fn go_on(
 fn launch(app: &Arc<App>, plan: Plan, record: Record) -> Result<String, Refusal> {
     let folder = record.folder().cloned().ok_or_else(|| Refusal::bad("the run has no folder"))?;
     let (id, stop) = (folder.id().to_owned(), plan.live.begin(None)?);
-    let has_begun = |folder: &Folder| Recording::read(folder.trace()).is_ok();
+    let has_begun = |folder: &Folder| Recording::load(folder.trace()).is_ok();
     let is_new = !has_begun(&folder);
     let session = Arc::new(Session {
         stored: Stored { kind: Kind::Run, folder: folder.clone() },

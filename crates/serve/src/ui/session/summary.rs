@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use std::time::SystemTime;
 
 use jig_llm::Usage;
-use jig_orchestrate::home::Decision;
+use jig_orchestrate::internal::{Decision, HomeExt};
 use jig_orchestrate::{Recording, Status, Transcript};
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -58,8 +58,8 @@ impl Summaries {
             return Ok(Arc::clone(known));
         }
         let summary = Arc::new(match stored.kind {
-            Kind::Run => Summary::of_run(&Recording::read(&trace)?),
-            Kind::Chat => Summary::of_chat(&Transcript::read(&trace)?),
+            Kind::Run => Summary::of_run(&Recording::load(&trace)?),
+            Kind::Chat => Summary::of_chat(&Transcript::load(&trace)?),
         });
         lock(&self.0).insert(trace, (stamp, Arc::clone(&summary)));
         Ok(summary)

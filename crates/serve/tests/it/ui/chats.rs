@@ -134,3 +134,17 @@ async fn a_clash_with_the_users_edit_writes_nothing_and_says_where_the_changes_w
     page.refuses(&format!("{chat}/resume"), json!({}), 400, "not a run").await;
     page.close().await;
 }
+
+#[tokio::test]
+async fn changes_that_the_checks_reject_are_applied_only_by_force() {
+    let machine = Machine::new();
+    let script = edit(Scripted::new()).say("Raised.").say("Truly.").say("I insist.");
+    let page = machine.serve(script).await;
+    let chat = page.start(json!({"kind": "chat", "checks": ["grep -x rate=2 fees.ini"]})).await;
+    assert_eq!(say(&page, &chat, code()).await.state["assessment"]["verdict"], "failed");
+    page.refuses(&format!("{chat}/apply"), json!({}), 409, "reject").await;
+    assert_eq!(machine.fees(), "rate=2\n");
+    page.post(&format!("{chat}/apply"), json!({"force": true})).await;
+    assert_eq!(machine.fees(), "rate=3\n");
+    page.close().await;
+}

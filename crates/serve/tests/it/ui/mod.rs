@@ -12,8 +12,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use jig_llm::{Model, Scripted};
-use jig_orchestrate::home::Home;
-use jig_orchestrate::settings::Models;
+use jig_orchestrate::internal::HomeExt;
+use jig_orchestrate::settings::{Home, Models};
 use jig_serve::ui::Options;
 use reqwest::{Method, RequestBuilder, Response};
 use serde_json::{Value, json};
@@ -65,7 +65,7 @@ impl Machine {
     async fn serve_all<const N: usize>(&self, all: [(&'static str, Arc<dyn Model>); N]) -> Page {
         let options = self.options().models(move |settings, _| {
             let none = Models::new(settings, |_| None);
-            Ok(all.iter().fold(none, |models, (name, it)| models.with(*name, Arc::clone(it))))
+            Ok(all.iter().fold(none, |models, (name, it)| models.model(*name, Arc::clone(it))))
         });
         Page::open(options.bind().await.unwrap())
     }
