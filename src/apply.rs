@@ -1,24 +1,21 @@
 //! `jig apply`.
 
-use std::fs::File;
-use std::io::{self, IsTerminal, Read};
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::Args;
 use jig_edit::gate::Objection;
 use jig_edit::workspace::{FileError, Root, Workspace};
-use jig_edit::{Error, FileEdit, Plan, Reply, limits};
+use jig_edit::{Error, FileEdit, Plan, Reason, Reply, limits};
 use serde_json::{Value, json};
 
 use crate::failure::{Failure, NO};
 use crate::gates::GateFlags;
+use crate::input::{self, STDIN};
 use crate::terminal::{CYAN, DIM, GREEN, PLAIN, RED, Terminal, paint};
 
 #[derive(Debug, Args)]
-#[command(
-    after_help = "Exit status: 0 applied; 1 refused, with nothing changed; 2 bad usage or environment."
-)]
 pub(crate) struct ApplyArguments {
     /// The reply, in any dialect [default: standard input]
     file: Option<PathBuf>,
@@ -44,7 +41,7 @@ pub(crate) fn apply(arguments: ApplyArguments, terminal: &Terminal) -> Result<Ex
             terminal.warn(&format!("`{path}` has changed since that edit, and stays as it is"));
         }
     }
-    let workspace = Workspace::new(root).with_gates(arguments.gates.gates());
+    let workspace = Workspace::new(root).gates(arguments.gates.gates());
     let preview = read_reply(arguments.file.as_deref())?.and_then(|reply| {
         workspace.preview(&reply.assume_path(arguments.path.as_deref().unwrap_or("")))
     });
@@ -56,9 +53,9 @@ pub(crate) fn apply(arguments: ApplyArguments, terminal: &Terminal) -> Result<Ex
     if !arguments.dry_run {
         match preview.commit() {
             Ok(_) => {}
-            Err(FileError::Changed { path }) => {
+            Err(FileError::Changed { path, .. }) => {
                 let message = format!("`{path}` changed while the edit was being checked");
-                return Ok(refuse(&Error::File { path, message }, terminal));
+                return Ok(refuse(&Error::file(path, message), terminal));
             }
             Err(error) => return Err(Failure::usage(error)),
         }
@@ -69,29 +66,24 @@ pub(crate) fn apply(arguments: ApplyArguments, terminal: &Terminal) -> Result<Ex
 
 /// A reply that cannot be read is the user's to put right, and one that is refused is the model's.
 fn read_reply(file: Option<&Path>) -> Result<Result<Reply, Error>, Failure> {
-    let file = file.filter(|path| *path != Path::new("-"));
-    if file.is_none() && io::stdin().is_terminal() {
+    let path = file.unwrap_or(Path::new(STDIN));
+    if path == Path::new(STDIN) && io::stdin().is_terminal() {
         return Err(Failure::usage("name a file that holds the reply, or pipe it in"));
     }
-    let name = file.map_or("standard input".into(), Path::to_string_lossy);
-    let (most, mut bytes) = (limits::REPLY_BYTES as u64 + 1, Vec::new());
-    let read = match file {
-        Some(path) => File::open(path).and_then(|file| file.take(most).read_to_end(&mut bytes)),
-        None => io::stdin().take(most).read_to_end(&mut bytes),
-    };
-    read.map_err(|error| Failure::usage(format!("cannot read {name}: {error}")))?;
-    if bytes.len() > limits::REPLY_BYTES {
-        return Ok(Err(Error::TooLarge { what: "bytes in the reply", limit: limits::REPLY_BYTES }));
+    match input::exact_text(path, limits::REPLY_BYTES) {
+        Ok(text) => Ok(Reply::parse(&text)),
+        Err(error) if error.kind() == io::ErrorKind::FileTooLarge => {
+            Ok(Err(Error::too_large("bytes in the reply", limits::REPLY_BYTES)))
+        }
+        Err(error) => Err(Failure::usage(format!("cannot read {}: {error}", input::name(path)))),
     }
-    let text = jig_files::Text::decode(&bytes);
-    Ok(Reply::parse(text.map_err(|error| Failure::usage(format!("{name}: {error}")))?.as_str()))
 }
 
 fn refuse(error: &Error, terminal: &Terminal) -> ExitCode {
     let message = error.to_string();
     if terminal.is_json() {
         let mut details = json!({"message": message, "code": error.code(), "path": error.path()});
-        if let Error::Gate(objection) = error.reason() {
+        if let Reason::Gate(objection) = error.reason() {
             details["gate"] = json!(objection.kind);
         }
         terminal.print_json(&json!({"applied": false, "diff": "", "error": details}));
@@ -120,7 +112,7 @@ fn report(plan: &Plan, diff: &str, is_dry_run: bool, terminal: &Terminal) {
         terminal.print(&painted.collect::<String>());
     } else {
         // A diff in a pipe is for `git apply`, which needs every byte as it is.
-        let _ = io::Write::write_all(&mut io::stdout(), diff.as_bytes());
+        terminal.print_exact(diff.as_bytes());
     }
     for file in plan.files() {
         file.notes().iter().for_each(|note| terminal.say(DIM, &format!("{}: {note}", file.path())));

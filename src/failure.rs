@@ -3,7 +3,6 @@
 use std::process::ExitCode;
 
 use jig_llm::ErrorKind;
-use jig_orchestrate::settings;
 use serde::Serialize;
 
 use crate::terminal::Terminal;
@@ -52,15 +51,6 @@ impl From<&jig_llm::Error> for Failure {
     fn from(error: &jig_llm::Error) -> Self {
         let exit = if error.kind() == ErrorKind::Config { USAGE } else { NO };
         Self { message: error.to_string(), status: error.status(), kind: Some(error.kind()), exit }
-    }
-}
-
-impl From<settings::Error> for Failure {
-    fn from(error: settings::Error) -> Self {
-        match &error {
-            settings::Error::Model(error) => error.into(),
-            other => Self::usage(other),
-        }
     }
 }
 

@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use jig_orchestrate::home::{Home, project_root};
+use jig_orchestrate::internal::{HomeExt, project_root};
+use jig_orchestrate::settings::Home;
 
 use crate::failure::Failure;
 

@@ -4,6 +4,7 @@ mod apply;
 mod ask;
 mod chat;
 mod cli;
+mod completions;
 mod config;
 mod context;
 mod doctor;
@@ -11,6 +12,8 @@ mod eval;
 mod failure;
 mod folders;
 mod gates;
+mod help;
+mod input;
 mod mcp;
 mod models;
 mod review;
@@ -39,7 +42,11 @@ fn main() -> ExitCode {
         Err(error) => error.exit(),
     };
     let terminal = Terminal::new(cli.json);
-    execute(cli.command, &terminal).unwrap_or_else(|failure| failure.report(&terminal))
+    let exit = execute(cli.command, &terminal).unwrap_or_else(|failure| failure.report(&terminal));
+    let Some(error) = terminal.lost_output() else { return exit };
+    let failure = Failure::usage(format!("cannot write to standard output: {error}"));
+    terminal.error(&failure.message);
+    failure.exit_code()
 }
 
 fn execute(command: Command, terminal: &Terminal) -> Result<ExitCode, Failure> {
@@ -57,6 +64,7 @@ fn execute(command: Command, terminal: &Terminal) -> Result<ExitCode, Failure> {
         Command::Trace(arguments) => block_on(trace::trace(arguments, terminal)),
         Command::Config(arguments) => config::config(*arguments, terminal),
         Command::Doctor(arguments) => block_on(doctor::doctor(arguments, terminal)),
+        Command::Completions(arguments) => Ok(completions::completions(&arguments, terminal)),
     }
 }
 

@@ -15,15 +15,7 @@ use crate::folders;
 use crate::gates::GateFlags;
 use crate::terminal::{DIM, Terminal};
 
-const EXAMPLES: &str = "\
-Your agent starts this command, and talks to it over standard input and output. For example:
-  claude mcp add jig -- jig mcp --root \"$PWD\"
-  codex mcp add jig -- jig mcp
-
-Exit status: 0 the host has gone; 2 bad usage or environment.";
-
 #[derive(Debug, Args)]
-#[command(after_help = EXAMPLES)]
 pub(crate) struct McpArguments {
     /// The project's folder, where edits are written directly [default: the current folder]
     #[arg(long, value_name = "DIR")]

@@ -6,8 +6,9 @@ use std::sync::Arc;
 
 use clap::Args;
 use jig_agent::{Budget, Limits};
-use jig_orchestrate::home::project_root;
-use jig_orchestrate::settings::{COUNCIL, Error, Layers, Models, Settings, provider_of};
+use jig_orchestrate::Error;
+use jig_orchestrate::internal::{project_root, provider_of};
+use jig_orchestrate::settings::{COUNCIL, Layers, Models, Settings};
 use jig_serve::ui::Options;
 use serde_json::json;
 
@@ -19,9 +20,6 @@ use crate::run::{RunFlags, signals};
 use crate::terminal::{DIM, Terminal};
 
 #[derive(Debug, Args)]
-#[command(
-    after_help = "The flags of `jig run` set what the page starts from. Ctrl-C stops its runs and chats."
-)]
 pub(crate) struct UiArguments {
     /// The project to offer first
     #[arg(long, value_name = "DIR", default_value = ".")]
@@ -60,7 +58,7 @@ pub(crate) async fn ui(arguments: UiArguments, terminal: &Terminal) -> Result<Ex
             std::env::var(name).ok().filter(|_| is_named || !name.starts_with("JIG_API_KEY"))
         });
         let models = models::equip(models, settings, &flags.model, Purpose::Run, &shown);
-        let models = models.map_err(|failure| Error::Unusable(failure.message))?;
+        let models = models.map_err(|failure| Error::Setup(failure.message))?;
         Ok(models.embedded(move |name| embedded::telling(name, Arc::clone(&user))))
     });
     let server = options.port(port.unwrap_or_default()).bind().await.map_err(|error| {

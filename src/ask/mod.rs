@@ -3,7 +3,7 @@
 mod input;
 
 use std::io::IsTerminal;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 
@@ -15,6 +15,7 @@ use serde_json::{Value, json};
 
 use crate::config::Config;
 use crate::failure::Failure;
+use crate::folders;
 use crate::models::{self, ModelArguments, Purpose};
 use crate::terminal::{DIM, PLAIN, Terminal, paint};
 
@@ -34,13 +35,17 @@ pub(crate) struct AskArguments {
     /// Ask for the reply in one piece
     #[arg(long)]
     no_stream: bool,
+    /// The project whose settings count
+    #[arg(long, value_name = "DIR", default_value = ".")]
+    root: PathBuf,
     #[command(flatten)]
     model: ModelArguments,
 }
 
 pub(crate) async fn ask(arguments: AskArguments, terminal: &Terminal) -> Result<ExitCode, Failure> {
+    folders::check_root(&arguments.root)?;
     let typed = arguments.schema.as_deref().map(input::schema).transpose()?;
-    let settings = Config::load(Some(Path::new(".")), &arguments.model, terminal)?.settings;
+    let settings = Config::load(Some(&arguments.root), &arguments.model, terminal)?.settings;
     let mut request = request(&arguments)?;
     request.max_output_tokens = settings.model.max_output_tokens.map(Into::into);
     let models = models::open(&settings, &arguments.model, Purpose::Ask, terminal)?;

@@ -3,21 +3,14 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use jig_orchestrate::settings::{Error, Layers};
+use jig_orchestrate::Error;
+use jig_orchestrate::settings::Layers;
 
 use crate::config::Flags;
 use crate::models::ModelArguments;
 use crate::run::flags::{CheckFlags, LimitFlags, PermissionFlags};
 
-const EXAMPLES: &str = "\
-Examples:
-  jig chat                                talk about the project in this folder; /help lists the commands
-  jig chat --code --check 'cargo test'    start by coding
-  jig chat --resume                       go on with this project's latest chat
-  printf '/code Fix the test\\n/apply\\n' | jig chat --json";
-
 #[derive(Debug, Args)]
-#[command(after_help = EXAMPLES)]
 #[command(mut_arg("max_steps", |it| it.help("The most model calls in a turn [default: 40]")))]
 #[command(mut_arg("max_time", |it| it.help("The most time for a turn [default: none]")))]
 #[command(mut_arg("max_tokens", |it| it.help("The most tokens in a turn [default: 2000000]")))]

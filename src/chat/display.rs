@@ -74,12 +74,12 @@ impl Display {
             EventKind::Replied { reply, .. } => {
                 reply.warnings.iter().for_each(|warning| self.terminal.warn(warning));
             }
-            EventKind::ToolStarted { call } if call.name == "finish" => {}
-            EventKind::ToolStarted { call } => {
+            EventKind::ToolStarted { call, .. } if call.name == "finish" => {}
+            EventKind::ToolStarted { call, .. } => {
                 self.describe(event);
                 self.busy(&of_call(call));
             }
-            EventKind::Answered { answer } => {
+            EventKind::Answered { answer, .. } => {
                 if answer.from_tool {
                     self.write(&answer.text);
                     self.end_reply();
@@ -97,7 +97,7 @@ impl Display {
     fn own(&self, event: &ChatEvent) {
         match event {
             ChatEvent::Said { .. } => self.busy("reading the project"),
-            ChatEvent::RolledBack { files, reason } => {
+            ChatEvent::RolledBack { files, reason, .. } => {
                 self.terminal.say(DIM, &format!("• not kept: {} ({reason})", named(files)));
             }
             ChatEvent::Refreshed { edited, set_aside, restored, .. } => {
@@ -143,8 +143,8 @@ impl EventSink<Event> for Display {
         match event {
             Event::Agent(step) => self.step(event, &step.kind),
             Event::Chat(event) => self.own(event),
-            Event::Warned { message } => self.terminal.warn(message),
-            Event::Stage { doing } => {
+            Event::Warned { message, .. } => self.terminal.warn(message),
+            Event::Stage { doing, .. } => {
                 self.describe(event);
                 self.busy(doing);
             }
@@ -159,7 +159,7 @@ impl EventSink<Event> for Display {
             Delta::Text(text) if !self.reply().is_a_councils => self.write(text),
             Delta::Reasoning(_) => self.busy("thinking"),
             Delta::Progress { text, .. } => self.busy(text),
-            Delta::Proposed { model, summary } => {
+            Delta::Proposed { model, summary, .. } => {
                 self.reply().is_a_councils = true;
                 self.busy(&format!("{model} proposes: {summary}"));
             }

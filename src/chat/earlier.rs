@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::path::Path;
 
 use jig_agent::Trace;
-use jig_orchestrate::home::{Folder, Store};
+use jig_orchestrate::internal::{Folder, Store};
 use jig_orchestrate::{ChatEvent, Event, Transcript};
 use serde_json::json;
 
@@ -28,7 +28,7 @@ pub(super) fn find(
     let folder = chats.get(id).ok_or_else(|| {
         Failure::usage(format!("there is no chat `{id}`; `jig chat --list` shows this project's"))
     })?;
-    let transcript = Transcript::read(folder.trace())?;
+    let transcript = Transcript::load(folder.trace())?;
     Ok((folder, transcript))
 }
 
@@ -38,10 +38,13 @@ pub(super) fn list(chats: &Store, root: &Path, terminal: &Terminal) {
         let entry = |(folder, chat): &(Folder, Transcript)| {
             json!({
                 "id": folder.id(),
+                "started": folder.started().as_secs(),
                 "title": chat.title(),
+                "root": chat.root().to_string_lossy(),
                 "turns": chat.turns(),
                 "unapplied": files(chat.patch()),
                 "usage": chat.usage(),
+                "trace": folder.trace().to_string_lossy(),
             })
         };
         return terminal.print_json(&json!({"chats": all.iter().map(entry).collect::<Vec<_>>()}));
@@ -66,7 +69,7 @@ pub(super) fn recap(folder: &Folder, terminal: &Terminal) {
     let (mut said, mut reply) = (String::new(), String::new());
     for event in Trace::read(folder.trace()).unwrap_or_default() {
         match event {
-            Event::Chat(ChatEvent::Said { text, mode }) => said = format!("{mode}> {text}"),
+            Event::Chat(ChatEvent::Said { text, mode, .. }) => said = format!("{mode}> {text}"),
             Event::Chat(ChatEvent::TurnEnded { answer, reason, .. }) => {
                 reply = if answer.trim().is_empty() { format!("({reason})") } else { answer };
             }
@@ -80,7 +83,7 @@ pub(super) fn recap(folder: &Folder, terminal: &Terminal) {
 
 /// The last used first, and only those in which something was said.
 fn of_project(chats: &Store, root: &Path) -> impl Iterator<Item = (Folder, Transcript)> {
-    let read = |folder: Folder| Transcript::read(folder.trace()).ok().map(|chat| (folder, chat));
+    let read = |folder: Folder| Transcript::load(folder.trace()).ok().map(|chat| (folder, chat));
     let mut all = chats.all();
     all.sort_by_cached_key(|it| Reverse(it.trace().metadata().and_then(|it| it.modified()).ok()));
     let all = all.into_iter().filter_map(read);

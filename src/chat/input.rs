@@ -4,7 +4,8 @@ use std::io::{self, BufRead, IsTerminal, Read};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use jig_orchestrate::{MOST_GOAL_BYTES, Mode};
+use jig_orchestrate::Mode;
+use jig_orchestrate::internal::MOST_GOAL_BYTES;
 use rustyline::completion::Completer;
 use rustyline::error::ReadlineError;
 use rustyline::history::FileHistory;

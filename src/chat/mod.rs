@@ -11,7 +11,7 @@ mod signals;
 use std::path::Path;
 use std::process::ExitCode;
 
-use jig_orchestrate::home::{Folder, Setup, project_root};
+use jig_orchestrate::internal::{ChatExt, Folder, HomeExt, ModelsExt, Setup, project_root};
 use jig_orchestrate::settings::{Models, Settings};
 use jig_orchestrate::{Chat, Mode, Transcript};
 use serde_json::{Value, json};

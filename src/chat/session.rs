@@ -1,5 +1,6 @@
 //! Carries out what the user types.
 
+use jig_orchestrate::internal::ChatExt;
 use jig_orchestrate::settings::{COUNCIL, Models, Settings};
 use jig_orchestrate::{Chat, Error, Mode, Status, Turn, Undone};
 use jig_sandbox::Patch;
@@ -151,17 +152,12 @@ impl Session<'_> {
 
     async fn apply(&mut self, anyway: bool) -> Result<Value, Failure> {
         let transcript = self.chat.transcript();
-        // In a pipe nobody has seen how the turn ended, and it may have been cut short half way.
-        let doubt = match transcript.assessment() {
-            _ if anyway || transcript.patch().is_empty() => None,
-            None => Some(UNCHECKED.to_owned()),
-            Some(it) => (it.verdict == Verdict::Failed)
-                .then(|| format!("the checks reject these changes: {}", it.reason)),
-        };
-        if let Some(doubt) = doubt {
-            return Err(Failure::no(format!("{doubt}. To write them all the same: /apply anyway")));
-        }
-        let files = files(&self.chat.apply().map_err(|error| match error {
+        let applied = if anyway { self.chat.apply_anyway() } else { self.chat.apply() };
+        let doubt =
+            |why: &str| Failure::no(format!("{why}. To write them all the same: /apply anyway"));
+        let files = files(&applied.map_err(|error| match error {
+            Error::Unchecked => doubt(UNCHECKED),
+            Error::Rejected(why) => doubt(&format!("the checks reject these changes: {why}")),
             Error::Sandbox(jig_sandbox::Error::Conflict { .. }) => {
                 Failure::no(format!("{error}. /diff merges your edits in; then /check and /apply"))
             }

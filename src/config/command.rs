@@ -5,12 +5,13 @@ use std::process::ExitCode;
 
 use clap::{Args, Subcommand};
 use jig_orchestrate::Prompts;
-use jig_orchestrate::settings::PROJECT_FILE;
+use jig_orchestrate::settings::{PROJECT_FILE, TrustRequest};
 use serde_json::json;
 
 use super::{Config, trust};
 use crate::failure::Failure;
 use crate::folders;
+use crate::help;
 use crate::run::RunFlags;
 use crate::terminal::{DIM, PLAIN, Terminal, paint};
 
@@ -28,12 +29,16 @@ pub(crate) struct ConfigArguments {
 #[derive(Debug, Subcommand)]
 enum Action {
     /// Let the project's jig.toml, as it is now, choose models, endpoints, confinement and tools
+    #[command(after_help = help::CONFIG_TRUST)]
     Trust,
     /// Take that trust back
+    #[command(after_help = help::CONFIG_DISTRUST)]
     Distrust,
     /// Write the built-in prompts into a folder, to edit and name with --prompts
+    #[command(after_help = help::CONFIG_PROMPTS)]
     Prompts {
         /// Files that are already there are kept
+        #[arg(value_name = "DIR")]
         folder: PathBuf,
     },
 }
@@ -53,12 +58,15 @@ pub(crate) fn config(arguments: ConfigArguments, terminal: &Terminal) -> Result<
             (json!({"settings": settings, "files": files, "withheld": config.withheld}), text)
         }
         Some(Action::Trust) => {
-            let granted = trust()?.grant(root)?;
+            let request = TrustRequest::load(root)?;
+            trust()?.accept(&request)?;
+            let granted = request.settings();
             let text = match granted.trim() {
                 "" => format!("Nothing in {PROJECT_FILE} needs trust.\n"),
                 granted => format!("Trusted until any of this changes:\n\n{granted}\n"),
             };
-            (json!({"trusted": true, "settings": granted}), text)
+            let settings: toml::Table = granted.parse().map_err(Failure::usage)?;
+            (json!({"trusted": true, "settings": settings}), text)
         }
         Some(Action::Distrust) => {
             let state = if trust()?.revoke(root)? { "is no longer" } else { "was not" };

@@ -4,7 +4,9 @@ mod command;
 
 use std::path::{Path, PathBuf};
 
-use jig_orchestrate::settings::{Error, Layers, PROJECT_FILE, Settings, Trust};
+use jig_orchestrate::Error;
+use jig_orchestrate::internal::lay_recorded;
+use jig_orchestrate::settings::{Layers, PROJECT_FILE, Settings, Trust};
 use serde::Serialize;
 
 pub(crate) use self::command::{ConfigArguments, config};
@@ -72,7 +74,7 @@ impl Config {
     ) -> Result<Self, Failure> {
         let layers = folders::home().layers(Some(root))?.variables_from_env()?;
         let known = layers.withheld().len();
-        let config = Self::finish(layers.recorded(recorded, &trust()?)?, flags)?;
+        let config = Self::finish(lay_recorded(layers, recorded, &trust()?)?, flags)?;
         if let Some(withheld) = config.withheld.get(known..).filter(|it| !it.is_empty()) {
             terminal.warn(&format!(
                 "this run was not started here, so these of its settings are ignored: {}",

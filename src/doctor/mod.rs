@@ -3,18 +3,20 @@
 mod machine;
 mod providers;
 
-use std::path::Path;
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
 use clap::Args;
 use jig_llm::Provider;
-use jig_orchestrate::settings::{EMBEDDED, provider_of};
+use jig_orchestrate::internal::{ModelsExt, provider_of};
+use jig_orchestrate::settings::EMBEDDED;
 use serde::Serialize;
 use serde_json::json;
 
 use crate::config::Config;
 use crate::failure::{Failure, NO};
+use crate::folders;
 use crate::terminal::{DIM, GREEN, PLAIN, RED, Terminal, YELLOW, paint};
 
 #[derive(Debug, Args)]
@@ -28,6 +30,9 @@ pub(crate) struct DoctorArguments {
     /// How long to wait for each server
     #[arg(long, value_name = "SECONDS", default_value_t = 10, value_parser = clap::value_parser!(u32).range(1..))]
     timeout: u32,
+    /// The project whose settings count
+    #[arg(long, value_name = "DIR", default_value = ".")]
+    root: PathBuf,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -77,7 +82,8 @@ pub(crate) async fn doctor(
     arguments: DoctorArguments,
     terminal: &Terminal,
 ) -> Result<ExitCode, Failure> {
-    let config = Config::load(Some(Path::new(".")), &(), terminal)?;
+    folders::check_root(&arguments.root)?;
+    let config = Config::load(Some(&arguments.root), &(), terminal)?;
     let models = crate::models::with_keys(&config.settings)?;
     let names = arguments.providers.iter().map(|name| provider_of(name));
     let (embedded, served): (Vec<_>, Vec<_>) = names.partition(|name| *name == EMBEDDED);

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use futures::future::join_all;
 use jig_llm::{Error, ErrorKind, HttpModel, Provider};
-use jig_orchestrate::settings::Key;
+use jig_orchestrate::internal::Key;
 
 use super::{Finding, Status};
 
@@ -63,8 +63,7 @@ impl Probe<'_> {
             Ok(listed) => listed,
             Err(error) => return self.failure(&error),
         };
-        if self.key.is_some() && is_hosted && list(&model.with_api_key(""), patience).await.is_ok()
-        {
+        if self.key.is_some() && is_hosted && list(&model.for_api_key(""), patience).await.is_ok() {
             let detail =
                 "the server answers, but it lists its models to anyone, so the key is unproven";
             return self.finding(Status::Warning, detail).advise(self.trial());

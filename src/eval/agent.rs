@@ -84,7 +84,7 @@ impl Solver for Jig {
     async fn work(&self, assignment: &Assignment) -> Result<Attempt, Blocked> {
         let mut settings = self.settings.clone();
         settings.limits.tokens = assignment.max_tokens().unwrap_or(settings.limits.tokens);
-        let models = self.models(&settings).map_err(|failure| Blocked(failure.message))?;
+        let models = self.models(&settings).map_err(|failure| Blocked::because(failure.message))?;
         let strategy = settings.strategy(&models).map_err(Blocked::because)?;
         let mut equipment =
             Equipment::new(&settings, assignment.scratch().root().path(), &self.skills);

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use jig_agent::Limits;
 use jig_eval::{Upstream, WithCommand};
+use jig_orchestrate::internal::ModelsExt;
 use jig_orchestrate::settings::Settings;
 
 use crate::failure::Failure;
@@ -42,7 +43,7 @@ pub(super) fn agent(
     let model = model.ok_or_else(|| needs("a model's name"))?;
     let mut upstream = Upstream::new(url.ok_or_else(|| needs("--base-url"))?, model)?;
     if let Some(key) = models.keys(&provider, true).first() {
-        upstream = upstream.key(key.expose());
+        upstream = upstream.api_key(key.expose());
     }
     let full_name = format!("{}/{model}", provider.name());
     let price = settings.prices().of(&full_name);

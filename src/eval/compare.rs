@@ -39,7 +39,7 @@ pub(super) struct MergeArguments {
     #[arg(required = true)]
     reports: Vec<PathBuf>,
     /// The joined report, which must not exist yet
-    #[arg(long, short, visible_alias = "report", value_name = "FILE")]
+    #[arg(long, short, aliases = ["output", "report"], value_name = "FILE")]
     out: PathBuf,
 }
 

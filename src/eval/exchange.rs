@@ -1,6 +1,6 @@
 //! `jig eval import` and `jig eval export`.
 
-use std::io::{Read, Write};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -24,7 +24,7 @@ pub(super) struct ImportArguments {
     #[arg(long = "check", value_name = "CMD")]
     checks: Vec<String>,
     /// The suite's file, which must not exist yet
-    #[arg(long, short, value_name = "FILE")]
+    #[arg(long, short, alias = "output", value_name = "FILE")]
     out: PathBuf,
 }
 
@@ -35,7 +35,7 @@ pub(super) struct ExportArguments {
     /// A report, or for atif a trace
     file: PathBuf,
     /// Where to write it [default: standard output]
-    #[arg(long, short, value_name = "FILE")]
+    #[arg(long, short, alias = "output", value_name = "FILE")]
     out: Option<PathBuf>,
     /// The repetition whose patches are the predictions
     #[arg(long, value_name = "N", default_value_t = 1)]
@@ -60,7 +60,8 @@ pub(super) fn import(
     arguments: &ImportArguments,
     terminal: &Terminal,
 ) -> Result<ExitCode, Failure> {
-    let suite = swebench::import(&arguments.instances, &arguments.clones, &arguments.checks)?;
+    let import = swebench::Import::new(&arguments.clones).checks(&arguments.checks);
+    let suite = import.load(&arguments.instances)?;
     show::save(&suite, &arguments.out, terminal)?;
     Ok(ExitCode::SUCCESS)
 }
@@ -103,7 +104,7 @@ pub(super) fn export(
         }
         (None, true) => terminal.print_json(&json!({"text": text})),
         // Each format has escaped the control characters in its own way.
-        (None, false) => _ = std::io::stdout().write_all(text.as_bytes()),
+        (None, false) => terminal.print_exact(text.as_bytes()),
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -115,7 +116,7 @@ pub(super) fn write(path: &Path, text: &str) -> Result<(), Failure> {
     if path.is_file() {
         let is_precious = Report::load(path).is_ok()
             || Suite::load(path).is_ok_and(|suite| !suite.tasks.is_empty())
-            || jig_orchestrate::Recording::read(path).is_ok();
+            || jig_orchestrate::Recording::load(path).is_ok();
         let mut start = Vec::new();
         std::fs::File::open(path)
             .and_then(|it| it.take(40).read_to_end(&mut start))

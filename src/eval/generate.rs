@@ -6,13 +6,15 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use clap::{Args, value_parser};
-use jig_eval::{Generator, Kind};
-use jig_orchestrate::settings::{Error, Layers};
+use jig_eval::{Generator, TaskKind};
+use jig_orchestrate::Error;
+use jig_orchestrate::settings::Layers;
 use jig_sandbox::{Allowlisted, Sandbox};
 
 use crate::config::{Config, Flags, SetIfGiven};
 use crate::failure::Failure;
 use crate::folders;
+use crate::run::flags::sandboxes;
 use crate::run::signals;
 use crate::terminal::{PLAIN, Terminal};
 
@@ -22,7 +24,7 @@ pub(super) struct GenerateArguments {
     #[arg(long, value_name = "DIR", default_value = ".")]
     root: PathBuf,
     /// The suite's file, which must not exist yet [default: under the state folder]
-    #[arg(long, short, visible_alias = "output", value_name = "FILE")]
+    #[arg(long, short, alias = "output", value_name = "FILE")]
     out: Option<PathBuf>,
     /// A command that runs the tests; may be repeated [default: the project's usual test command]
     #[arg(long = "check", value_name = "CMD")]
@@ -32,7 +34,7 @@ pub(super) struct GenerateArguments {
     check_timeout: Option<u32>,
     /// Any of history, line, hunks and gutted, which take turns [default: all]
     #[arg(long, value_name = "KIND,...", value_delimiter = ',')]
-    kinds: Vec<Kind>,
+    kinds: Vec<TaskKind>,
     /// The most tasks to make
     #[arg(long, value_name = "N", default_value_t = 20, value_parser = value_parser!(u32).range(1..))]
     count: u32,
@@ -49,7 +51,7 @@ pub(super) struct GenerateArguments {
     #[arg(long)]
     visible_tests: bool,
     /// How the tests are confined, as for `jig run`; other permissions come from the settings
-    #[arg(long, value_name = "KIND")]
+    #[arg(long, value_name = "KIND", value_parser = sandboxes())]
     sandbox: Option<String>,
     /// Let the tests use the network
     #[arg(long)]
@@ -83,14 +85,15 @@ pub(super) async fn generate(
     let generator = Generator::new(&arguments.root, sandbox)
         .checks(settings.checks.commands.clone())
         .check_timeout(Duration::from_secs(settings.checks.timeout))
-        .kinds(if arguments.kinds.is_empty() { Kind::ALL.into() } else { arguments.kinds })
-        .count(count as usize)
+        .kinds(if arguments.kinds.is_empty() { TaskKind::ALL.into() } else { arguments.kinds })
+        .max_tasks(count as usize)
         .seed(arguments.seed)
-        .commits(arguments.commits)
+        .max_commits(arguments.commits)
         .max_lines(arguments.max_lines)
         .visible_tests(arguments.visible_tests)
         .scratch(folders::cache()?.join("scratch"))
-        .progress(move |made, task| {
+        .progress(move |progress| {
+            let (made, task) = (progress.made, progress.task);
             task.inspect(|task| shown.say(PLAIN, &format!("[{made}/{count}] {}", task.name)));
             shown.bar("running the tests on each candidate", made as u64, count.into());
         });

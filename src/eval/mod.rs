@@ -15,6 +15,7 @@ use std::process::ExitCode;
 use clap::{Args, Subcommand};
 
 use crate::failure::Failure;
+use crate::help;
 use crate::terminal::Terminal;
 
 #[derive(Debug, Args)]
@@ -26,16 +27,22 @@ pub(crate) struct EvalArguments {
 #[derive(Debug, Subcommand)]
 enum Command {
     /// Give each task of a suite to an agent, and have an oracle judge its patch
+    #[command(after_help = help::EVAL_RUN)]
     Run(Box<arguments::RunArguments>),
     /// Say whether one report is better than another, or within noise of it
+    #[command(after_help = help::EVAL_COMPARE)]
     Compare(compare::CompareArguments),
     /// Make a suite from a repository's history, and by putting bugs in
+    #[command(after_help = help::EVAL_GENERATE)]
     Generate(generate::GenerateArguments),
     /// Join the reports of a suite's shards
+    #[command(after_help = help::EVAL_MERGE)]
     Merge(compare::MergeArguments),
     /// Make a suite from instances of SWE-bench or SWE-bench Pro
+    #[command(after_help = help::EVAL_IMPORT)]
     Import(exchange::ImportArguments),
     /// Write a report as a page, JUnit XML or predictions, or a trace as ATIF
+    #[command(after_help = help::EVAL_EXPORT)]
     Export(exchange::ExportArguments),
     /// What --command runs inside the sandbox, to reach the proxy
     #[command(hide = true)]

@@ -2,10 +2,9 @@
 
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::Arc;
 use std::time::Duration;
 
-use jig_agent::{Limits, Stop};
+use jig_agent::{Budget, Limits, Stop};
 use jig_eval::{Isolation, Labels, Nothing, Report, Runner, Shard, Solver, Suite, TrueFix};
 use jig_orchestrate::settings::{SandboxKind, Settings};
 use jig_sandbox::{Allowlisted, Confined};
@@ -51,22 +50,22 @@ pub(super) async fn run(arguments: RunArguments, terminal: &Terminal) -> Result<
         }
         cap = cap.cost(dollars);
     }
-    let shown = terminal.clone();
+    let (budget, shown) = (Budget::new(cap), terminal.clone());
     let mut runner = Runner::new(suite, solver, isolation(&settings, terminal)?)
         .root(arguments.root)
         .checks(settings.checks.commands.clone())
         .check_timeout(Duration::from_secs(settings.checks.timeout))
         .jobs(arguments.jobs.into())
         .reps(arguments.reps)
-        .limit(arguments.limit.unwrap_or(usize::MAX))
+        .max_tasks(arguments.limit.unwrap_or(usize::MAX))
         .shard(arguments.shard.unwrap_or(Shard::ALL))
-        .cap(cap)
+        .budget(budget.clone())
         .cost_weight(arguments.cost_weight)
         .scratch(folders::cache()?.join("scratch"))
         .hide(folders::state()?)
         .progress(move |progress| show::progress(progress, &shown));
     if let Some(folder) = arguments.traces {
-        runner = runner.traces(folder, secrets);
+        runner = runner.traces(folder).secrets(secrets);
     }
     let labels = runner.labels();
     let path = match arguments.report {
@@ -78,7 +77,7 @@ pub(super) async fn run(arguments: RunArguments, terminal: &Terminal) -> Result<
     terminal
         .say(DIM, &format!("Measuring {}{models} with the suite {}.", labels.agent, labels.suite));
 
-    signals::interrupt(runner.interrupter());
+    signals::interrupt(budget);
     let ending = runner.run(&path).await?;
     if ending.resumed > 0 {
         terminal
@@ -100,9 +99,7 @@ fn isolation(settings: &Settings, terminal: &Terminal) -> Result<Isolation, Fail
         Some(sandbox) => Isolation::confined_with(sandbox, settings.grants()),
         None => {
             terminal.warn("the agent's commands can read the hidden tests and the answers");
-            Isolation::custom(Arc::new(
-                Allowlisted::new(settings.grants()).map_err(Failure::usage)?,
-            ))
+            Isolation::custom(Allowlisted::new(settings.grants()).map_err(Failure::usage)?)
         }
     })
 }

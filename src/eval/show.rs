@@ -51,8 +51,7 @@ pub(super) fn report(
     terminal: &Terminal,
 ) -> Result<(), Failure> {
     if terminal.is_json() {
-        terminal.idle();
-        return print_report(path)
+        return print_report(path, terminal)
             .map_err(|it| Failure::usage(format!("{}: {it}", path.display())));
     }
     terminal.print(&summary(totals, cost_weight));
@@ -61,12 +60,14 @@ pub(super) fn report(
 }
 
 /// Copies the report, which can be too large to hold, with its own path as one more field.
-fn print_report(path: &Path) -> std::io::Result<()> {
-    let (mut file, mut out) = (std::fs::File::open(path)?, std::io::stdout().lock());
+fn print_report(path: &Path, terminal: &Terminal) -> std::io::Result<()> {
+    let mut file = std::fs::File::open(path)?;
     file.read_exact(&mut [0])?;
     let own = json!(std::path::absolute(path)?.to_string_lossy());
-    // As everywhere, a closed pipe is the reader's choice.
-    let _ = write!(out, "{{\"report\":{own},").and_then(|()| std::io::copy(&mut file, &mut out));
+    terminal.print_with(|out| {
+        write!(out, "{{\"report\":{own},")?;
+        std::io::copy(&mut file, out).map(drop)
+    });
     Ok(())
 }
 
@@ -117,7 +118,7 @@ fn style(verdict: Verdict) -> Style {
         Verdict::Solved => GREEN,
         Verdict::Failed => RED,
         Verdict::NoOracle => DIM,
-        Verdict::AlreadyPassing | Verdict::Blocked => YELLOW,
+        _ => YELLOW,
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use jig_llm::{Embedded, Error, ErrorKind, Loading};
-use jig_orchestrate::home::{Notice, User};
+use jig_orchestrate::internal::{Notice, User};
 
 use crate::folders;
 use crate::terminal::{DIM, PLAIN, Terminal};
@@ -15,10 +15,10 @@ pub(crate) fn embedded(name: &str, terminal: &Terminal) -> Result<Embedded, Erro
     let (terminal, notice) = (terminal.clone(), format!("{name} into {}", cache.display()));
     let quarters_shown = AtomicU64::new(0);
     let show = move |loading| match loading {
-        Loading::WillDownload { bytes } => {
+        Loading::WillDownload { bytes, .. } => {
             terminal.say(PLAIN, &format!("• downloading {}, once: {notice}", size(bytes)));
         }
-        Loading::Downloading { done, total } => {
+        Loading::Downloading { done, total, .. } => {
             terminal.bar("downloading", done, total);
             // Without a terminal there is no bar, and a log should still show signs of life.
             let quarters = done / total.div_ceil(4).max(1);
@@ -27,7 +27,7 @@ pub(crate) fn embedded(name: &str, terminal: &Terminal) -> Result<Embedded, Erro
             }
         }
         Loading::Quantising { done: 0, .. } => terminal.say(PLAIN, "• quantising the model, once"),
-        Loading::Quantising { done, total } => terminal.bar("quantising", done, total),
+        Loading::Quantising { done, total, .. } => terminal.bar("quantising", done, total),
         _ => terminal.busy("loading the model"),
     };
     Embedded::builder(name, cache).hub_from_env().on_loading(show).build()
@@ -38,10 +38,10 @@ pub(crate) fn telling(name: &str, user: Arc<dyn User>) -> Result<Embedded, Error
     let (name, cache) = place(name)?;
     let tell = move |loading| {
         user.notify(Notice::Busy(match loading {
-            Loading::Downloading { done, total } => {
+            Loading::Downloading { done, total, .. } => {
                 format!("downloading the model, once: {} of {}", size(done), size(total))
             }
-            Loading::Quantising { done, total } => {
+            Loading::Quantising { done, total, .. } => {
                 format!("quantising the model, once: {}%", done.saturating_mul(100) / total.max(1))
             }
             _ => "loading the model".into(),

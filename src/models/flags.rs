@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use clap::Args;
 use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser};
 use jig_llm::Api;
-use jig_orchestrate::settings::{COUNCIL, Error, Layers};
+use jig_orchestrate::Error;
+use jig_orchestrate::settings::{COUNCIL, Layers};
 
 use crate::config::{Flags, SetIfGiven};
 
@@ -98,7 +99,7 @@ impl Flags for ModelArguments {
             // Not left to clap, whose message would repeat what may be a secret.
             let (name, value) = header
                 .split_once(':')
-                .ok_or_else(|| Error::Unusable("--header takes 'NAME: VALUE'".into()))?;
+                .ok_or_else(|| Error::Setup("--header takes 'NAME: VALUE'".into()))?;
             layers = layers.set("model.headers", BTreeMap::from([(name.trim(), value.trim())]))?;
         }
         endpoint.fields.iter().try_fold(layers, |layers, field| layers.push("model.body", field))

@@ -5,6 +5,7 @@ mod flags;
 
 use jig_llm::ErrorKind;
 use jig_llm::layers::{Attempt, Outcome, Replay};
+use jig_orchestrate::internal::ModelsExt;
 use jig_orchestrate::settings::{Models, Settings};
 
 pub(crate) use self::flags::ModelArguments;
@@ -52,9 +53,9 @@ pub(crate) fn equip(
         models = models.awaited();
     }
     if let Some(path) = &arguments.replay {
-        let replay = Replay::open(path).map_err(|error| Failure::from(&error))?;
+        let replay = Replay::load(path).map_err(|error| Failure::from(&error))?;
         // What a run's commands print is never quite the same twice.
-        models = models.replay(if purpose == Purpose::Run { replay.lenient() } else { replay });
+        models = models.replay(replay.lenient(purpose == Purpose::Run));
     } else if let Some(path) = &arguments.record {
         models = models.record(path);
     }
@@ -65,7 +66,7 @@ pub(crate) fn equip(
     pooled.retain(|provider| models.keys(provider, is_named(provider.name())).len() > 1);
     let terminal = terminal.clone();
     models.ledger().watch(move |attempt| {
-        let provider = jig_orchestrate::settings::provider_of(&attempt.model);
+        let provider = jig_orchestrate::internal::provider_of(&attempt.model);
         report(attempt, pooled.iter().any(|it| it.name() == provider), &terminal);
     });
     Ok(models)

@@ -4,21 +4,17 @@ use std::path::PathBuf;
 
 use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Subcommand, value_parser};
-use jig_orchestrate::settings::{Error, Layers};
+use jig_orchestrate::Error;
+use jig_orchestrate::settings::Layers;
 use jig_review::Severity;
 
 use crate::config::{Flags, SetIfGiven};
+use crate::help;
 use crate::models::ModelArguments;
-
-const EXAMPLES: &str = "\
-Examples:
-  jig review --base main --no-model
-  jig review --base origin/main --model deepseek --fail-on high
-
-Exit status: 0 reviewed; 1 --fail-on is met, or the model or GitHub failed; 2 bad usage or environment.";
+use crate::run::flags::{dollars, sandboxes};
 
 #[derive(Debug, Args)]
-#[command(args_conflicts_with_subcommands = true, after_help = EXAMPLES)]
+#[command(args_conflicts_with_subcommands = true)]
 pub(crate) struct ReviewArguments {
     #[command(subcommand)]
     pub(super) mode: Option<Mode>,
@@ -31,8 +27,10 @@ pub(crate) struct ReviewArguments {
 #[derive(Debug, Subcommand)]
 pub(super) enum Mode {
     /// Review a pull request, or answer a comment on it, from GitHub Actions
+    #[command(after_help = help::REVIEW_GITHUB)]
     Github(GithubArguments),
     /// Measure precision and recall against labelled findings
+    #[command(after_help = help::REVIEW_SCORE)]
     Score(ScoreArguments),
 }
 
@@ -67,7 +65,7 @@ pub(super) struct GithubArguments {
     #[arg(long, value_name = "NAME", value_parser = ["direct", "planned", "deep"], help_heading = "Fixes")]
     strategy: Option<String>,
     /// How its commands are confined, as for `jig run` [default: auto]
-    #[arg(long, value_name = "KIND", help_heading = "Fixes")]
+    #[arg(long, value_name = "KIND", value_parser = sandboxes(), help_heading = "Fixes")]
     sandbox: Option<String>,
     #[command(flatten)]
     pub(super) common: Common,
@@ -102,7 +100,7 @@ pub(super) struct Common {
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..), help_heading = "Limits")]
     max_steps: Option<u32>,
     /// The spending cap in US dollars, where the model's price is known [default: 1]
-    #[arg(long, value_name = "USD", help_heading = "Limits")]
+    #[arg(long, value_name = "USD", value_parser = dollars, help_heading = "Limits")]
     max_cost: Option<f64>,
     /// The most tokens, input and output together [default: 2000000]
     #[arg(long, value_name = "N", value_parser = value_parser!(i64).range(1..), help_heading = "Limits")]

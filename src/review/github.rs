@@ -3,8 +3,7 @@
 use std::io::Write;
 use std::process::ExitCode;
 
-use async_trait::async_trait;
-use jig_review::github::{Client, Event};
+use jig_review::github::{Client, Event, Route};
 use jig_review::{Fixer, Outcome, Status, Trigger};
 
 use super::arguments::GithubArguments;
@@ -19,8 +18,8 @@ pub(super) async fn github(
     let (event, client, common) = (Event::from_env()?, Client::from_env()?, &arguments.common);
     // An event that needs no review needs no key either, and a fork's has none.
     let outcome = match event.route(&client).await? {
-        Err(why) => Outcome::new(Status::Skipped, why),
-        Ok((forge, trigger)) => {
+        Route::Skip(why) => Outcome::new(Status::Skipped, why),
+        Route::Handle(forge, trigger) => {
             let setup = Setup::new(common, &arguments, terminal)?;
             let reviewer =
                 setup.reviewer(common)?.dry_run(arguments.dry_run).mention(&arguments.mention);
@@ -33,7 +32,7 @@ pub(super) async fn github(
                     Err(failure) => terminal.warn(&format!("fixes are off: {}", failure.message)),
                 }
             }
-            reviewer.handle(&forge.with_clone(&common.root), &trigger).await?
+            reviewer.handle(&forge.workspace(&common.root), &trigger).await?
         }
     };
     if let Err(error) = summarise(&outcome) {
@@ -43,20 +42,11 @@ pub(super) async fn github(
     Ok(finish(&outcome, fail_on, terminal))
 }
 
-/// A workflow has nobody to approve a command.
-struct Nobody;
-
-#[async_trait]
-impl jig_sandbox::Approver for Nobody {
-    async fn approve(&self, _: &str) -> bool {
-        false
-    }
-}
-
 fn fixer(Setup { settings, models }: &Setup) -> Result<Option<Fixer>, Failure> {
     let Some(models) = models else { return Ok(None) };
     settings.checks()?;
-    let sandbox = settings.sandbox(Nobody).map_err(Failure::usage)?;
+    // A workflow has nobody to approve a command.
+    let sandbox = settings.sandbox(|_: &str| false).map_err(Failure::usage)?;
     let fixer = Fixer::new(settings.strategy(models)?, sandbox);
     Ok(Some(settings.checks.commands.iter().fold(fixer, Fixer::check)))
 }

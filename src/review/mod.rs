@@ -8,6 +8,7 @@ mod score;
 use std::num::NonZeroU32;
 use std::process::ExitCode;
 
+use jig_orchestrate::internal::ModelsExt;
 use jig_orchestrate::settings::{Models, Settings};
 use jig_review::{Comment, Error, ErrorKind, Local, Outcome, Reviewer, Severity, Trigger};
 
@@ -56,12 +57,8 @@ async fn local(
 }
 
 async fn dismiss(forge: &Local, ids: &[String]) -> Result<Outcome, Failure> {
-    let comment = Comment {
-        id: std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos().to_string(),
-        author: String::new(),
-        body: format!("/jig dismiss {}", ids.join(" ")),
-        thread: None,
-    };
+    let id = std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos().to_string();
+    let comment = Comment::new(id, "", format!("/jig dismiss {}", ids.join(" ")));
     let outcome = Reviewer::new().handle(forge, &Trigger::Comment(comment)).await?;
     match ids.iter().find(|id| outcome.closed.iter().all(|finding| finding.id != **id)) {
         Some(_) if outcome.closed.is_empty() => Err(Failure::usage(outcome.message)),

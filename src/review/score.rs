@@ -1,11 +1,9 @@
 //! `jig review score`.
 
-use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use jig_review::Local;
 use jig_review::score::{Label, Score};
-use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::Setup;
@@ -13,35 +11,14 @@ use super::arguments::ScoreArguments;
 use crate::failure::{Failure, NO};
 use crate::terminal::{PLAIN, Terminal, paint};
 
-const VERSION: u32 = 1;
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Labels {
-    version: u32,
-    cases: Vec<Case>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Case {
-    name: String,
-    /// The repository, from the file's folder. The default is `--root`.
-    dir: Option<PathBuf>,
-    base: String,
-    head: Option<String>,
-    findings: Vec<Label>,
-}
-
 pub(super) async fn score(
     arguments: ScoreArguments,
     terminal: &Terminal,
 ) -> Result<ExitCode, Failure> {
-    let (common, cases) = (&arguments.common, read(&arguments.labels)?);
+    let (common, cases) = (&arguments.common, jig_review::score::load(&arguments.labels)?);
     // A mistake in the last case must not wait until the others have been paid for.
     let forges = cases.iter().map(|case| {
-        let folder = case.dir.as_ref().map(|dir| arguments.labels.with_file_name("").join(dir));
-        let forge = Local::open(folder.as_ref().unwrap_or(&common.root), &case.base);
+        let forge = Local::open(case.dir.as_ref().unwrap_or(&common.root), &case.base);
         let forge =
             forge.and_then(|forge| case.head.iter().try_fold(forge, |it, head| it.head(head)));
         forge.map_err(|error| Failure::usage(format!("the case `{}`: {error}", case.name)))
@@ -56,7 +33,7 @@ pub(super) async fn score(
         // An endpoint's failure says nothing of a model's ability.
         if let Some(failure) = outcome.failure {
             terminal.warn(&format!("{} is not scored: {failure}", case.name));
-            rows.push(json!({"name": case.name, "failure": failure}));
+            rows.push(json!({"name": case.name, "error": {"message": failure}}));
             continue;
         }
         let found: Vec<_> = outcome.findings.iter().map(Label::from).collect();
@@ -77,17 +54,6 @@ pub(super) async fn score(
         terminal.print(&paint(PLAIN, &(table + &line("total", total))));
     }
     Ok(if unscored == 0 { ExitCode::SUCCESS } else { NO.into() })
-}
-
-fn read(path: &Path) -> Result<Vec<Case>, Failure> {
-    let bad = |why: String| Failure::usage(format!("the labels `{}`: {why}", path.display()));
-    let bytes = std::fs::read(path).map_err(|error| bad(error.to_string()))?;
-    let labels: Labels = serde_json::from_slice(&bytes).map_err(|error| bad(error.to_string()))?;
-    match labels.version {
-        VERSION if labels.cases.is_empty() => Err(bad("there are no cases".into())),
-        VERSION => Ok(labels.cases),
-        other => Err(bad(format!("their version is {other}, and this Jig reads {VERSION}"))),
-    }
 }
 
 fn figures(score: Score) -> Value {

@@ -1,14 +1,14 @@
 //! What a run is to do, as the command line says it.
 
-use std::io::Read;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use jig_files::Text;
-use jig_orchestrate::{MOST_GOAL_BYTES, checked_text};
+use jig_orchestrate::internal::{MOST_GOAL_BYTES, checked_text};
 
 use super::RunFlags;
 use crate::failure::Failure;
+use crate::input;
 
 #[derive(Debug, Args)]
 pub(crate) struct RunArguments {
@@ -47,19 +47,11 @@ impl RunArguments {
 }
 
 fn read(path: &Path) -> Result<String, Failure> {
-    let unreadable = |why: &dyn std::fmt::Display| {
-        Failure::usage(format!("cannot read the goal from `{}`: {why}", path.display()))
-    };
-    let source: Box<dyn Read> = match path.to_str() {
-        Some("-") => Box::new(std::io::stdin()),
-        _ => Box::new(std::fs::File::open(path).map_err(|it| unreadable(&it))?),
-    };
     // UTF-16 can take twice the room.
-    let (mut bytes, most) = (Vec::new(), 2 * MOST_GOAL_BYTES + 2);
-    source.take(most as u64 + 1).read_to_end(&mut bytes).map_err(|it| unreadable(&it))?;
-    if bytes.len() > most {
-        return Err(Failure::usage(format!("the goal is longer than {MOST_GOAL_BYTES} bytes")));
-    }
-    let text = Text::decode(&bytes).map_err(|it| unreadable(&it))?;
-    Ok(text.as_str().replace("\r\n", "\n"))
+    input::text(path, 2 * MOST_GOAL_BYTES + 2).map_err(|error| {
+        Failure::usage(match error.kind() {
+            ErrorKind::FileTooLarge => format!("the goal is longer than {MOST_GOAL_BYTES} bytes"),
+            _ => format!("cannot read the goal from {}: {error}", input::name(path)),
+        })
+    })
 }

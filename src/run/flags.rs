@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use clap::Args;
 use clap::builder::{NonEmptyStringValueParser, PossibleValue, PossibleValuesParser};
-use jig_orchestrate::settings::{Error, Layers, StrategyName};
+use jig_orchestrate::Error;
+use jig_orchestrate::settings::{Layers, StrategyName};
 
 use crate::config::{Flags, SetIfGiven};
 use crate::models::ModelArguments;
@@ -221,7 +222,7 @@ fn strategies() -> PossibleValuesParser {
     StrategyName::ALL.iter().map(|it| PossibleValue::new(it.as_str()).help(it.description())).into()
 }
 
-fn sandboxes() -> PossibleValuesParser {
+pub(crate) fn sandboxes() -> PossibleValuesParser {
     described([
         ("auto", "The best of the next four that works here"),
         ("namespaces", "Linux namespaces"),
@@ -242,7 +243,7 @@ fn role(text: &str) -> Result<(String, String), String> {
     pair.map(|(role, model)| (role.into(), model.into())).ok_or_else(expected)
 }
 
-fn dollars(text: &str) -> Result<f64, &'static str> {
+pub(crate) fn dollars(text: &str) -> Result<f64, &'static str> {
     let amount = text.trim_start_matches('$').parse::<f64>().ok();
     amount.filter(|amount| amount.is_finite() && *amount > 0.0).ok_or("expected an amount above 0")
 }

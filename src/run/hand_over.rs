@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::ExitCode;
 
-use jig_orchestrate::home::Record;
+use jig_orchestrate::internal::Record;
 use jig_orchestrate::{Error, Outcome};
 
 use super::{report, signals};

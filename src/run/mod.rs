@@ -13,9 +13,9 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use jig_agent::{Budget, Limits};
-use jig_orchestrate::home::{Record, Setup};
+use jig_orchestrate::Recording;
+use jig_orchestrate::internal::{HomeExt, ModelsExt, Record, Setup, checked_text, vague_goal};
 use jig_orchestrate::settings::{Models, Settings};
-use jig_orchestrate::{Recording, checked_text, vague_goal};
 
 pub(crate) use self::arguments::RunArguments;
 pub(crate) use self::flags::RunFlags;

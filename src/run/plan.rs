@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use jig_orchestrate::settings::{EMBEDDED, Error, Models, Settings, StrategyName};
-use jig_orchestrate::{Strategy, is_question};
+use jig_orchestrate::internal::ModelsExt;
+use jig_orchestrate::settings::{EMBEDDED, Models, Settings, StrategyName};
+use jig_orchestrate::{Error, Strategy, is_question};
 
 use crate::failure::Failure;
 use crate::terminal::{DIM, PLAIN, Terminal};

@@ -35,7 +35,7 @@ impl Progress {
     /// What to show beside the spinner from this event on.
     fn activity(&self, event: &Event) -> Option<String> {
         Some(match event {
-            Event::Stage { doing } => doing.clone(),
+            Event::Stage { doing, .. } => doing.clone(),
             Event::Consulted { about, .. } => format!("asking the model about {about}"),
             Event::Tried { at, text, .. } => {
                 let count = self.tried.fetch_add(1, Relaxed) + 1;
@@ -45,11 +45,11 @@ impl Progress {
                 format!("edit {count}: {at} {text}")
             }
             Event::Agent(event) => match &event.kind {
-                EventKind::Asked { step, model } => {
+                EventKind::Asked { step, model, .. } => {
                     self.bytes_streamed.store(0, Relaxed);
                     format!("step {step}: {} waits for {model}", event.agent)
                 }
-                EventKind::ToolStarted { call } => of_call(call),
+                EventKind::ToolStarted { call, .. } => of_call(call),
                 _ => return None,
             },
             _ => return None,

@@ -1,7 +1,7 @@
 //! A run's outcome, for people and for scripts.
 
 use jig_llm::Usage;
-use jig_orchestrate::home::Record;
+use jig_orchestrate::internal::Record;
 use jig_orchestrate::{Outcome, Status};
 use jig_verify::Assessment;
 use serde_json::{Value, json};

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use jig_orchestrate::home::{Notice, Question, User};
+use jig_orchestrate::internal::{Notice, Question, User};
 use tokio::sync::Mutex;
 
 use crate::terminal::{PLAIN, Terminal};

@@ -5,11 +5,13 @@ mod report;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use jig_orchestrate::internal::HomeExt;
 use jig_tools::skills::{Error, Problem, Skills};
 use serde_json::json;
 
 use crate::failure::Failure;
 use crate::folders;
+use crate::help;
 use crate::terminal::{PLAIN, Terminal, paint};
 
 #[derive(Debug, clap::Args)]
@@ -24,18 +26,22 @@ pub(crate) struct SkillsArguments {
 #[derive(Debug, clap::Subcommand)]
 enum Action {
     /// List the skills, and the proposals that wait for you (the default)
+    #[command(after_help = help::SKILLS_LIST)]
     List,
     /// Print a skill, or a proposal as a diff
+    #[command(after_help = help::SKILLS_SHOW)]
     Show {
         /// A skill's name or a proposal's id
         name: String,
     },
     /// Write a proposal into your store
+    #[command(after_help = help::SKILLS_APPROVE)]
     Approve {
         /// The proposal's id, or its skill's name
         proposal: String,
     },
     /// Discard a proposal
+    #[command(after_help = help::SKILLS_REJECT)]
     Reject {
         /// The proposal's id, or its skill's name
         proposal: String,

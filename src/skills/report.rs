@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use jig_tools::skills::{Problem, Proposal, Skill};
+use jig_tools::skills::{Action, Problem, Proposal, Skill};
 use serde_json::{Value, json};
 
 use crate::terminal::{BOLD, CYAN, DIM, GREEN, PLAIN, RED, paint};
@@ -81,7 +81,7 @@ pub(super) fn skill(skill: &Skill) -> String {
 
 pub(super) fn proposal(proposal: &Proposal) -> String {
     let (id, action) = (proposal.id(), proposal.action());
-    let whole = if action == "delete" { ", with all its files" } else { "" };
+    let whole = if action == Action::Delete { ", with all its files" } else { "" };
     let mut text = paint(BOLD, &format!("Proposal {id}: {action} {}{whole}\n", proposal.skill()));
     for line in proposal.diff().lines() {
         let style = match line.chars().next() {

@@ -29,8 +29,8 @@ pub(crate) fn describe(event: &Event, detail: Detail) -> Vec<Line> {
     let is_later = detail > Detail::Progress;
     let line = match event {
         Event::Resumed { .. } => (CYAN, "• resuming from the trace".to_owned()),
-        Event::Stage { doing } => (PLAIN, format!("• {}", detail.fit(doing))),
-        Event::Baseline { check, outcome, tests, failing } => {
+        Event::Stage { doing, .. } => (PLAIN, format!("• {}", detail.fit(doing))),
+        Event::Baseline { check, outcome, tests, failing, .. } => {
             let result = match outcome {
                 Outcome::Passed => "passes".to_owned(),
                 Outcome::Blocked(reason) | Outcome::Error(reason) => {
@@ -41,21 +41,21 @@ pub(crate) fn describe(event: &Event, detail: Detail) -> Vec<Line> {
             };
             (DIM, format!("  `{check}` {result}"))
         }
-        Event::Suspected { lines } => {
+        Event::Suspected { lines, .. } => {
             let first: Vec<_> =
                 lines.iter().take(SUSPECTS_SHOWN).map(ToString::to_string).collect();
             (DIM, format!("  most suspect: {}", first.join(", ")))
         }
-        Event::Tried { at, text, passed: true } => {
+        Event::Tried { at, text, passed: true, .. } => {
             (GREEN, format!("  this edit passes: {at} {}", detail.fit(text)))
         }
         Event::Tried { at, text, .. } if detail == Detail::Full => {
             (DIM, format!("  this edit fails: {at} {}", detail.fit(text)))
         }
-        Event::Assessed { assessment, .. } | Event::Amended { assessment } => {
+        Event::Assessed { assessment, .. } | Event::Amended { assessment, .. } => {
             (DIM, format!("  {}", assessment.reason))
         }
-        Event::Warned { message } => (YELLOW, format!("  {}", detail.fit(message))),
+        Event::Warned { message, .. } => (YELLOW, format!("  {}", detail.fit(message))),
         Event::Finished { status, reason, .. } if is_later => {
             (if status.is_success() { GREEN } else { RED }, format!("{status}: {reason}"))
         }
@@ -79,7 +79,7 @@ pub(crate) fn of_deliberation(deliberation: &Deliberation, detail: Detail) -> Ve
 fn of_agent(agent: &str, kind: &EventKind, detail: Detail) -> Vec<Line> {
     let is_later = detail > Detail::Progress;
     let line = match kind {
-        EventKind::Prompted { message, by } => {
+        EventKind::Prompted { message, by, .. } => {
             let who = match (by, message.role) {
                 (_, Role::System) if detail == Detail::Full => "instructions",
                 (Author::Caller, Role::User) if is_later => "prompt",
@@ -89,7 +89,7 @@ fn of_agent(agent: &str, kind: &EventKind, detail: Detail) -> Vec<Line> {
             };
             (DIM, format!("  {who} for {agent}: {}", detail.fit(&message.text())))
         }
-        EventKind::Asked { step, model } if is_later => {
+        EventKind::Asked { step, model, .. } if is_later => {
             (CYAN, format!("step {step}: {agent} asks {model}"))
         }
         EventKind::Replied { reply, .. } => {
@@ -105,10 +105,10 @@ fn of_agent(agent: &str, kind: &EventKind, detail: Detail) -> Vec<Line> {
             let sizes = format!("about {tokens_before} tokens to {tokens_after}");
             (DIM, format!("  the context is full: cut from {sizes}"))
         }
-        EventKind::ToolStarted { call } if detail == Detail::Full => {
+        EventKind::ToolStarted { call, .. } if detail == Detail::Full => {
             (PLAIN, format!("• {} {}", call.name, call.arguments))
         }
-        EventKind::ToolStarted { call } => (PLAIN, format!("• {}", of_call(call))),
+        EventKind::ToolStarted { call, .. } => (PLAIN, format!("• {}", of_call(call))),
         EventKind::ToolFinished(ToolOutcome { result, advice, .. }) => {
             let style = if result.is_error { YELLOW } else { DIM };
             let is_brief = result.is_error && detail < Detail::Full;

@@ -6,27 +6,17 @@ mod show;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use jig_orchestrate::home::Record;
+use jig_orchestrate::internal::{HomeExt, Record};
 use jig_orchestrate::{Recording, Status};
 use serde_json::json;
 
 use self::describe::Detail;
 use crate::failure::Failure;
 use crate::folders;
+use crate::help;
 use crate::terminal::{DIM, GREEN, Terminal};
 
-const EXAMPLES: &str = "\
-Examples:
-  jig trace                 list the latest runs
-  jig trace show            show the latest run in this folder
-  jig trace k3XbQ9 --full   show a run with its prompts and results in full
-  jig trace apply k3XbQ9    write its patch to the project
-
-To go on with a run: jig run --resume [RUN] [--feedback TEXT]
-Chats are kept apart: jig chat --list";
-
 #[derive(Debug, clap::Args)]
-#[command(after_help = EXAMPLES)]
 pub(crate) struct TraceArguments {
     #[command(subcommand)]
     action: Option<Action>,
@@ -46,10 +36,13 @@ pub(crate) struct TraceArguments {
 #[derive(Debug, clap::Subcommand)]
 enum Action {
     /// List the latest runs
+    #[command(after_help = help::TRACE_LIST)]
     List,
     /// Show a run's steps and its patch
+    #[command(after_help = help::TRACE_SHOW)]
     Show(Which),
     /// Write a finished run's patch to the project, unless its files have changed meanwhile
+    #[command(after_help = help::TRACE_APPLY)]
     Apply {
         #[command(flatten)]
         which: Which,
@@ -58,6 +51,7 @@ enum Action {
         force: bool,
     },
     /// Take a finished run's steps again with no model, and check that they give the same patch
+    #[command(after_help = help::TRACE_REPLAY)]
     Replay(Which),
 }
 

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::SystemTime;
 
 use jig_agent::EventKind;
-use jig_orchestrate::home::{Folder, Record, Store};
+use jig_orchestrate::internal::{Folder, Record, Store, state_of};
 use jig_orchestrate::{Event, Recording};
 use serde_json::{Value, json};
 
@@ -19,7 +19,7 @@ const LONGEST_PROJECT: usize = 16;
 pub(super) fn list(store: &Store, root: Option<&Path>, limit: usize, terminal: &Terminal) {
     let root = root.map(|root| root.canonicalize().unwrap_or_else(|_| root.to_owned()));
     let folders = store.all().into_iter();
-    let runs = folders.filter_map(|folder| Some((Recording::read(folder.trace()).ok()?, folder)));
+    let runs = folders.filter_map(|folder| Some((Recording::load(folder.trace()).ok()?, folder)));
     let runs =
         runs.filter(|(it, _)| root.as_ref().is_none_or(|root| it.root() == root)).take(limit);
 
@@ -65,7 +65,7 @@ pub(super) fn one(record: &Record, detail: Detail, terminal: &Terminal) -> Resul
     if let Some(patch) = patch.filter(|patch| !patch.is_empty()) {
         lines.push(format!("\n{}", diff(&format!("{patch:#}"))));
     }
-    let (usage, state) = (recording.usage(), recording.state());
+    let (usage, state) = (recording.usage(), state_of(recording));
     let cost = usage.cost.map(|dollars| format!(", ${dollars:.4}")).unwrap_or_default();
     let (steps, input, output) = (steps(recording), usage.input, usage.output);
     let spent = format!("{state}; {steps} step(s), {input} tokens in, {output} out{cost}");
@@ -90,7 +90,7 @@ fn row(recording: &Recording, folder: &Folder) -> String {
         one_line(&project, LONGEST_PROJECT),
         one_line(recording.goal(), LONGEST_GOAL)
     );
-    let (id, state) = (format!("{:8}", folder.id()), format!("{:12}", recording.state()));
+    let (id, state) = (format!("{:8}", folder.id()), format!("{:12}", state_of(recording)));
     format!("{}{age:12}{}{}\n", paint(BOLD, &id), paint(style, &state), paint(PLAIN, &what))
 }
 
@@ -98,7 +98,7 @@ fn summary(recording: &Recording, folder: Option<&Folder>) -> Value {
     json!({
         "id": folder.map(Folder::id),
         "started": folder.map(|folder| folder.started().as_secs()),
-        "status": recording.state(),
+        "status": state_of(recording),
         "goal": recording.goal(),
         "root": recording.root().to_string_lossy(),
         "strategy": recording.strategy(),

@@ -5,7 +5,7 @@
 // once only what is drawn together with something that it has waited for.
 
 import assert from "node:assert/strict";
-import { existsSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { after, test } from "node:test";
@@ -299,6 +299,22 @@ test("a folder that is typed outlasts a listing that comes late", async (t) => {
   release();
   await button("Parent folder").waitFor();
   assert.equal(await box("Folder").inputValue(), "../till");
+});
+
+test("what the first release kept in the browser is read whole", async (t) => {
+  const { page, url, root, box, radio } = await setUp(t);
+  const sample = readFileSync(new URL("../stored/page-1.json", import.meta.url), "utf8");
+  const entries = Object.entries(JSON.parse(sample.replaceAll("/project", root)));
+  await page.addInitScript((all) => all.forEach((it) => localStorage.setItem(...it)), entries);
+  await page.goto(url);
+  assert.equal(await box("First message").inputValue(), "Raise the rate");
+  assert.ok(await radio("Code").isChecked());
+  await radio("Run").check();
+  assert.ok(await page.getByRole("radio", { name: /^Deep/ }).isChecked());
+  const fields = ["Model", "Checks, one command a line", "Spending cap, in dollars", "Step limit"];
+  const valueOf = (name) => page.getByLabel(name, { exact: true }).inputValue();
+  assert.deepEqual(await Promise.all(fields.map(valueOf)), ["custom/m", "make test", "2", "9"]);
+  assert.equal(await page.locator("html").getAttribute("data-theme"), "light");
 });
 
 test("a long run and a long diff are drawn in parts, and every part can be reached", async (t) => {

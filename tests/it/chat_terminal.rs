@@ -3,87 +3,17 @@
 use std::io::{self, Read, Write};
 use std::net::TcpListener;
 use std::os::unix::fs::PermissionsExt;
-use std::process::Command;
-use std::time::{Duration, Instant};
 
 use serde_json::json;
 
 use crate::chat::say;
-use crate::fixture::{CHECK, Fixture, PATIENCE, Server, call, edit, eventually};
+use crate::fixture::{CHECK, Fixture, JIG, Server, call, edit, eventually};
+use crate::tmux::{Tmux, lacks};
 
-/// A tmux server of the test's own, with its socket in the fixture's home.
-struct Tmux<'a>(&'a Fixture);
-
-impl Tmux<'_> {
-    fn command(&self, arguments: &[&str]) -> Command {
-        let mut tmux = Command::new("tmux");
-        for (name, value) in self.0.jig(&[]).get_envs() {
-            _ = match value {
-                Some(value) => tmux.env(name, value),
-                None => tmux.env_remove(name),
-            };
-        }
-        tmux.env("TMUX_TMPDIR", self.0.home.path()).current_dir(self.0.project.path());
-        tmux.args(["-u", "-L", "jig", "-f", "/dev/null"]).args(arguments);
-        tmux
-    }
-
-    fn run(&self, arguments: &[&str]) -> String {
-        let output = self.command(arguments).output().unwrap();
-        assert!(output.status.success(), "{output:?}");
-        String::from_utf8(output.stdout).unwrap()
-    }
-
-    /// Runs `jig chat` with `flags`, and then `jig chat --resume`.
-    fn start(&self, flags: &[&str]) {
-        let script = r#"trap : INT; "$0" chat "$@"; echo "left with $?"; exec "$0" chat --resume"#;
-        let jig = env!("CARGO_BIN_EXE_jig");
-        self.run(
-            &[&["new", "-d", "-x", "120", "-y", "200", "sh", "-c", script, jig], flags].concat(),
-        );
-    }
-
-    fn keys(&self, keys: &[&str]) {
-        self.run(&[&["send-keys"], keys].concat());
-    }
-
-    /// Waits until the screen ends with `parts`, with anything between them.
-    #[track_caller]
-    fn expect(&self, parts: &[&str]) {
-        let deadline = Instant::now() + PATIENCE;
-        loop {
-            let screen = self.run(&["capture-pane", "-p", "-J"]);
-            let rest = parts.iter().rev().try_fold(screen.trim_end(), |before, part| {
-                let is_last = before.len() == screen.trim_end().len();
-                if is_last { before.strip_suffix(part) } else { Some(before.rsplit_once(part)?.0) }
-            });
-            if rest.is_some() {
-                return;
-            }
-            assert!(
-                Instant::now() < deadline,
-                "{parts:?} is not on the screen:\n{}",
-                screen.trim_end()
-            );
-            std::thread::sleep(Duration::from_millis(25));
-        }
-    }
-}
-
-impl Drop for Tmux<'_> {
-    fn drop(&mut self) {
-        let _ = self.command(&["kill-server"]).output();
-    }
-}
-
-fn lacks_tmux() -> bool {
-    let is_there = Command::new("tmux").arg("-V").output().is_ok_and(|it| it.status.success());
-    if !is_there {
-        assert!(std::env::var_os("CI").is_none(), "CI must install tmux");
-        // The test harness would swallow `eprintln!`.
-        writeln!(io::stderr(), "skipped: tmux is not installed").unwrap();
-    }
-    !is_there
+/// Runs `jig chat` with `flags`, and then `jig chat --resume`.
+fn start(tmux: &Tmux<'_>, flags: &[&str]) {
+    let script = r#"trap : INT; "$0" chat "$@"; echo "left with $?"; exec "$0" chat --resume"#;
+    tmux.start(&[&["sh", "-c", script, JIG], flags].concat());
 }
 
 /// A server that begins a reply, and sends no more until the client hangs up.
@@ -105,7 +35,7 @@ fn stalling() -> String {
 
 #[test]
 fn ctrl_c_ends_a_turn_and_never_the_chat() {
-    if lacks_tmux() {
+    if lacks("tmux") {
         return;
     }
     let run = |command: &str| call("run_command", json!({"command": command}));
@@ -116,7 +46,7 @@ fn ctrl_c_ends_a_turn_and_never_the_chat() {
     fixture.configure(&format!("[providers.slow]\nbase_url = {:?}", stalling()));
     let tmux = Tmux(&fixture);
     let model = ["--model", "custom/m", "--base-url", &server.url, "--max-cost", "9"];
-    tmux.start(&[&model[..], &["--check", CHECK, "--sandbox", "none"]].concat());
+    start(&tmux, &[&model[..], &["--check", CHECK, "--sandbox", "none"]].concat());
     tmux.expect(&["talk>"]);
 
     // At the prompt.
@@ -166,4 +96,22 @@ fn ctrl_c_ends_a_turn_and_never_the_chat() {
     assert_eq!(fixture.fees(), "rate=3\n");
     let history = fixture.home.path().join("jig/chat-history").metadata().unwrap();
     assert_eq!(history.permissions().mode() & 0o777, 0o600);
+}
+
+#[test]
+fn the_first_releases_history_is_read_whole() {
+    if lacks("tmux") {
+        return;
+    }
+    let (fixture, server) = (Fixture::new(), Server::start([]));
+    fixture.configure("");
+    let sample = include_str!("../stored/chat-history-2");
+    std::fs::write(fixture.home.path().join("jig/chat-history"), sample).unwrap();
+    let tmux = Tmux(&fixture);
+    start(&tmux, &["--model", "custom/m", "--base-url", &server.url, "--no-check"]);
+    tmux.expect(&["talk>"]);
+    for entry in ["/cost", "Two lines,\nwith a \\ and an é", "/help"] {
+        tmux.keys(&["C-p"]);
+        tmux.expect(&[&format!("talk> {entry}")]);
+    }
 }

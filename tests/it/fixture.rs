@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 use tokio::net::TcpSocket;
 
+pub(crate) const JIG: &str = env!("CARGO_BIN_EXE_jig");
 pub(crate) const CHECK: &str = "grep -x rate=3 fees.ini";
 /// Only so that a fault fails a test, and does not hang it.
 pub(crate) const PATIENCE: Duration = Duration::from_secs(120);
@@ -43,7 +44,7 @@ impl Fixture {
 
     /// `jig` in the project's folder, with no key in its environment and no hub to download from.
     pub(crate) fn jig(&self, arguments: &[&str]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_jig"));
+        let mut command = Command::new(JIG);
         for (name, _) in
             std::env::vars_os().filter(|(name, _)| name.to_string_lossy().contains("_KEY"))
         {

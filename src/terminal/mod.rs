@@ -1,6 +1,9 @@
 //! All printing and asking. Results go to standard output, everything else to standard error.
 
-use std::io::{self, IsTerminal, Write};
+mod confirm;
+
+use std::io::{self, Write};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
@@ -16,12 +19,13 @@ pub(crate) const YELLOW: Style = AnsiColor::Yellow.on_default();
 
 const TICK: Duration = Duration::from_millis(120);
 
-/// Write errors are ignored throughout: a closed pipe is the reader's choice, not a fault.
+/// A failed write never stops the work. A closed pipe is the reader's choice, and no fault at all.
 #[derive(Clone, Debug)]
 pub(crate) struct Terminal {
     json: bool,
     /// The one line that is redrawn in place. It is invisible unless standard error is a terminal.
     live: ProgressBar,
+    lost_output: Arc<OnceLock<io::Error>>,
 }
 
 /// `text` in `style`, with control characters made visible. Models and repositories write much of
@@ -41,7 +45,8 @@ pub(crate) fn paint(style: Style, text: &str) -> String {
 
 impl Terminal {
     pub(crate) fn new(json: bool) -> Self {
-        Self { json, live: ProgressBar::with_draw_target(None, ProgressDrawTarget::stderr()) }
+        let live = ProgressBar::with_draw_target(None, ProgressDrawTarget::stderr());
+        Self { json, live, lost_output: Arc::default() }
     }
 
     pub(crate) fn is_json(&self) -> bool {
@@ -55,14 +60,31 @@ impl Terminal {
 
     /// Prints part of the result, which must have gone through [`paint`].
     pub(crate) fn print(&self, painted: &str) {
-        self.idle();
-        let mut stdout = anstream::stdout();
-        let _ = stdout.write_all(painted.as_bytes()).and_then(|()| stdout.flush());
+        self.print_with(|_| anstream::stdout().write_all(painted.as_bytes()));
     }
 
     pub(crate) fn print_json(&self, document: &serde_json::Value) {
+        self.print_with(|stdout| writeln!(stdout, "{document}"));
+    }
+
+    /// Prints what is for another program, which needs every byte as it is.
+    pub(crate) fn print_exact(&self, bytes: &[u8]) {
+        self.print_with(|stdout| stdout.write_all(bytes));
+    }
+
+    pub(crate) fn print_with(&self, write: impl FnOnce(&mut io::Stdout) -> io::Result<()>) {
         self.idle();
-        let _ = writeln!(io::stdout(), "{document}");
+        let mut stdout = io::stdout();
+        if let Err(error) = write(&mut stdout).and_then(|()| stdout.flush())
+            && error.kind() != io::ErrorKind::BrokenPipe
+        {
+            self.lost_output.get_or_init(|| error);
+        }
+    }
+
+    /// Why some of the result was not written, as to a full disk.
+    pub(crate) fn lost_output(&self) -> Option<&io::Error> {
+        self.lost_output.get()
     }
 
     /// Prints a line of progress.
@@ -128,58 +150,4 @@ impl Terminal {
         self.live.set_message("");
         self.live.finish_and_clear();
     }
-
-    /// Asks a yes-or-no question. `None` if there is no terminal to ask on.
-    pub(crate) async fn confirm(&self, question: &str, default: bool) -> Option<bool> {
-        if !(io::stdin().is_terminal() && io::stderr().is_terminal()) {
-            return None;
-        }
-        self.idle();
-        // Keys typed during the run must not answer a question that had not been seen.
-        #[cfg(unix)]
-        let _ = rustix::termios::tcflush(io::stdin(), rustix::termios::QueueSelector::IFlush);
-        loop {
-            let choices = if default { "[Y/n]" } else { "[y/N]" };
-            let _ = write!(anstream::stderr(), "{} {choices} ", paint(BOLD, question));
-            let unanswered = EndsLine;
-            let Some(line) = typed_line().await else { return Some(false) };
-            std::mem::forget(unanswered);
-            match line.trim().to_lowercase().as_str() {
-                "" => return Some(default),
-                "y" | "yes" => return Some(true),
-                "n" | "no" => return Some(false),
-                _ => {}
-            }
-        }
-    }
-}
-
-/// Ends the line of a question that is given up, which no Enter has ended.
-struct EndsLine;
-
-impl Drop for EndsLine {
-    fn drop(&mut self) {
-        let _ = writeln!(io::stderr());
-    }
-}
-
-/// No thread is left reading when this is dropped: it would take the next line from a chat's prompt.
-#[cfg(unix)]
-async fn typed_line() -> Option<String> {
-    use rustix::event::{PollFd, PollFlags, Timespec, poll};
-
-    const PAUSE: Duration = Duration::from_millis(20);
-    let (stdin, mut line) = (io::stdin(), [0; 4096]);
-    let is_ready = || poll(&mut [PollFd::new(&stdin, PollFlags::IN)], Some(&Timespec::default()));
-    while matches!(is_ready(), Ok(0) | Err(rustix::io::Errno::INTR)) {
-        tokio::time::sleep(PAUSE).await;
-    }
-    // A terminal hands over one line at a time.
-    let length = rustix::io::read(&stdin, &mut line).ok().filter(|length| *length > 0)?;
-    Some(String::from_utf8_lossy(line.get(..length)?).into_owned())
-}
-
-#[cfg(not(unix))]
-async fn typed_line() -> Option<String> {
-    tokio::task::spawn_blocking(|| io::stdin().lines().next()?.ok()).await.ok()?
 }
