@@ -52,7 +52,7 @@ struct Header {
 }
 
 impl Trace {
-    /// What stands in a trace where a [secret](Self::hiding) was.
+    /// What stands in a trace where a [secret](Self::secrets) was.
     pub const HIDDEN: &str = "[jig:hidden-key]";
 
     /// Creates or empties the file. A new one is readable by its owner alone, since it holds code.
@@ -89,12 +89,12 @@ impl Trace {
     }
 
     /// Reads a trace, even one that is being written. A last line that is cut short is left out.
-    pub fn read<E: DeserializeOwned>(path: impl AsRef<Path>) -> io::Result<Vec<E>> {
-        Ok(Self::entries(path)?.into_iter().map(|entry| entry.event).collect())
+    pub fn load<E: DeserializeOwned>(path: impl AsRef<Path>) -> io::Result<Vec<E>> {
+        Ok(Self::load_entries(path)?.into_iter().map(|entry| entry.event).collect())
     }
 
-    /// As [`read`](Self::read), with the time of each event.
-    pub fn entries<E: DeserializeOwned>(path: impl AsRef<Path>) -> io::Result<Vec<Entry<E>>> {
+    /// As [`load`](Self::load), with the time of each event.
+    pub fn load_entries<E: DeserializeOwned>(path: impl AsRef<Path>) -> io::Result<Vec<Entry<E>>> {
         Ok(read_entries(&open(path.as_ref(), OpenOptions::new().read(true))?)?.0)
     }
 
@@ -107,9 +107,11 @@ impl Trace {
     /// Writes [`HIDDEN`](Self::HIDDEN) wherever one of `secrets` occurs. Those of fewer than eight
     /// bytes are taken for placeholders, and left.
     #[must_use]
-    pub fn hiding(mut self, secrets: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
-        for secret in secrets.into_iter().filter(|it| it.as_ref().len() >= SHORTEST_SECRET) {
-            let quoted = serde_json::Value::from(secret.as_ref()).to_string();
+    pub fn secrets(mut self, secrets: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        for secret in
+            secrets.into_iter().map(Into::<String>::into).filter(|it| it.len() >= SHORTEST_SECRET)
+        {
+            let quoted = serde_json::Value::from(secret).to_string();
             self.secrets.extend(quoted.get(1..quoted.len() - 1).map(str::to_owned));
         }
         // One secret may hold another.

@@ -25,8 +25,8 @@ fn holds(now: &Value, stored: &Value) -> bool {
 
 #[test]
 fn no_field_of_any_kind_of_event_is_lost() {
-    let lines = Trace::entries::<Value>(TRACE_1).unwrap();
-    let entries = Trace::entries::<Event>(TRACE_1).unwrap();
+    let lines = Trace::load_entries::<Value>(TRACE_1).unwrap();
+    let entries = Trace::load_entries::<Event>(TRACE_1).unwrap();
     assert_eq!((entries.len(), entries.last().unwrap().at_ms), (43, 2));
     for (entry, line) in entries.iter().zip(&lines) {
         assert!(holds(&json!(entry), &json!(line)), "{line:?} became {entry:?}");
@@ -40,7 +40,7 @@ fn no_field_of_any_kind_of_event_is_lost() {
 
 #[test]
 fn its_events_mean_what_they_meant() {
-    let events = Trace::read::<Event>(TRACE_1).unwrap();
+    let events = Trace::load::<Event>(TRACE_1).unwrap();
     let (mut authors, mut outcomes, mut halts) = (Vec::new(), Vec::new(), Vec::new());
     let mut conversation = Conversation::default();
     for event in events.iter().filter(|event| event.agent == "desk") {

@@ -20,17 +20,17 @@ async fn a_trace_reads_back_even_with_its_last_line_torn() {
     let mut end = std::fs::OpenOptions::new().append(true).open(file.path()).unwrap();
     end.write_all(b"{\"event\":\"ask").unwrap();
 
-    let events = Trace::read::<Event>(file.path()).unwrap();
+    let events = Trace::load::<Event>(file.path()).unwrap();
     assert_eq!((events.len(), &events), (7, &*seen.lock().unwrap()));
     end.write_all(b"\n").unwrap();
-    assert!(Trace::read::<Event>(file.path()).unwrap_err().to_string().contains("line 9"));
+    assert!(Trace::load::<Event>(file.path()).unwrap_err().to_string().contains("line 9"));
 }
 
 #[test]
 fn a_trace_from_a_later_version_is_refused() {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(file.path(), "{\"format\":\"jig-trace\",\"version\":2}\n").unwrap();
-    assert!(Trace::read::<Event>(file.path()).unwrap_err().to_string().contains("newer Jig"));
+    assert!(Trace::load::<Event>(file.path()).unwrap_err().to_string().contains("newer Jig"));
 }
 
 #[test]
@@ -49,7 +49,7 @@ fn a_trace_has_one_writer_and_reopens_after_its_last_whole_line() {
     let (trace, entries) = Trace::reopen::<Value>(file.path()).unwrap();
     trace.emit(&json!({"n": 3}));
     assert_eq!(entries.len(), 1);
-    assert_eq!(Trace::read::<Value>(file.path()).unwrap(), [json!({"n": 1}), json!({"n": 3})]);
+    assert_eq!(Trace::load::<Value>(file.path()).unwrap(), [json!({"n": 1}), json!({"n": 3})]);
 }
 
 #[test]
@@ -58,12 +58,12 @@ fn secrets_are_hidden_and_nothing_else_is() {
     let secrets =
         ["sk-12345678", "sk-12345678-long", "pass\"word\\1", "none", "settings", "no-key-9"];
     let texts = ["a sk-12345678-long.", "pass\"word\\1\"", "none", "\no-key-9"];
-    let trace = Trace::create(file.path()).unwrap().hiding(secrets);
+    let trace = Trace::create(file.path()).unwrap().secrets(secrets);
     trace.emit(&json!({"settings": texts, "sk-12345678": 1}));
     let hidden = Trace::HIDDEN;
     let expected = [&format!("a {hidden}."), &format!("{hidden}\""), "none", "\no-key-9"];
     assert_eq!(
-        Trace::read::<Value>(file.path()).unwrap(),
+        Trace::load::<Value>(file.path()).unwrap(),
         [json!({"settings": expected, hidden: 1})]
     );
 }
@@ -74,5 +74,5 @@ fn what_is_no_trace_is_refused_and_left_alone() {
     std::fs::write(file.path(), "my notes").unwrap();
     assert_eq!(Trace::reopen::<Value>(file.path()).unwrap_err().to_string(), "not a Jig trace");
     assert_eq!(std::fs::read(file.path()).unwrap(), b"my notes");
-    assert_eq!(Trace::read::<Value>(std::env::temp_dir()).unwrap_err().to_string(), "not a file");
+    assert_eq!(Trace::load::<Value>(std::env::temp_dir()).unwrap_err().to_string(), "not a file");
 }

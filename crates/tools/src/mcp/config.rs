@@ -43,9 +43,11 @@ pub struct Config {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub read_only: Vec<String>,
     /// How long a call may go without an answer or a report of progress. Reports extend a call to
-    /// at most ten times this.
+    /// at most ten times this. In a file it is `timeout`.
+    #[serde(rename = "timeout")]
     pub timeout_seconds: u64,
-    /// The time to start, shake hands and list the tools.
+    /// The time to start, shake hands and list the tools. In a file it is `startup_timeout`.
+    #[serde(rename = "startup_timeout")]
     pub startup_seconds: u64,
 }
 
@@ -95,8 +97,10 @@ impl Config {
         let for_url = self.bearer_env.is_some() || !self.header_env.is_empty();
         let in_range = |seconds| (1..=86_400).contains(&seconds);
         let why = match (&self.command, &self.url) {
-            _ if !in_range(self.timeout_seconds) => "timeout_seconds must be from 1 to 86400",
-            _ if !in_range(self.startup_seconds) => "startup_seconds must be from 1 to 86400",
+            _ if !in_range(self.timeout_seconds) => "timeout must be from 1 to 86400 seconds",
+            _ if !in_range(self.startup_seconds) => {
+                "startup_timeout must be from 1 to 86400 seconds"
+            }
             (Some(_), Some(_)) | (None, None) => "give either `command` or `url`",
             (Some(_), None) if for_url => "bearer_env and header_env go with `url`; use pass_env",
             (None, Some(_)) if for_command => "args, cwd, env and pass_env go with `command`",

@@ -14,7 +14,9 @@ pub struct Config {
     pub proxy_env: Option<String>,
     /// The largest body to fetch, counted after decompression too.
     pub max_bytes: usize,
-    /// The time for one fetch, with its redirects and its conversion to text.
+    /// The time for one fetch, with its redirects and its conversion to text. In a file it is
+    /// `timeout`.
+    #[serde(rename = "timeout")]
     pub timeout_seconds: u64,
     /// The service behind `web_search`.
     #[serde(skip_serializing_if = "Option::is_none")]

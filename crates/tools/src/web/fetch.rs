@@ -43,7 +43,7 @@ impl Fetcher {
     /// Takes the allowlist and the limits from `config`, and connects without a proxy.
     pub fn new(config: &Config) -> Result<Self, Error> {
         if config.timeout_seconds == 0 {
-            return Err(Error::config("timeout_seconds", "must be at least 1"));
+            return Err(Error::config("timeout", "must be at least 1 second"));
         }
         if config.max_bytes == 0 {
             return Err(Error::config("max_bytes", "must be at least 1"));

@@ -179,3 +179,10 @@ async fn servers_that_fail_are_named_and_the_others_used() {
     assert_eq!(text(&servers.tools(), "two__a_b", json!({})).await, "a_b");
     servers.close().await;
 }
+
+#[test]
+fn time_limits_are_named_as_elsewhere_in_the_settings() {
+    let config: jig_tools::mcp::Config =
+        toml::from_str("timeout = 5\nstartup_timeout = 7").unwrap();
+    assert_eq!((config.timeout_seconds, config.startup_seconds), (5, 7));
+}
