@@ -67,7 +67,7 @@ pub(super) fn list(chats: &Store, root: &Path, terminal: &Terminal) {
 /// Shows the last exchange.
 pub(super) fn recap(folder: &Folder, terminal: &Terminal) {
     let (mut said, mut reply) = (String::new(), String::new());
-    for event in Trace::read(folder.trace()).unwrap_or_default() {
+    for event in Trace::load(folder.trace()).unwrap_or_default() {
         match event {
             Event::Chat(ChatEvent::Said { text, mode, .. }) => said = format!("{mode}> {text}"),
             Event::Chat(ChatEvent::TurnEnded { answer, reason, .. }) => {

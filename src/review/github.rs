@@ -24,7 +24,7 @@ pub(super) async fn github(
             let reviewer =
                 setup.reviewer(common)?.dry_run(arguments.dry_run).mention(&arguments.mention);
             let mut reviewer =
-                reviewer.secret(std::env::var("GITHUB_TOKEN").unwrap_or_default().trim());
+                reviewer.secrets([std::env::var("GITHUB_TOKEN").unwrap_or_default().trim()]);
             if matches!(trigger, Trigger::Comment(_)) {
                 match fixer(&setup) {
                     Ok(Some(fixer)) => reviewer = reviewer.fixer(fixer.workspace(&common.root)),
@@ -34,6 +34,7 @@ pub(super) async fn github(
             }
             reviewer.handle(&forge.workspace(&common.root), &trigger).await?
         }
+        _ => Outcome::new(Status::Skipped, "the event calls for nothing that this Jig knows"),
     };
     if let Err(error) = summarise(&outcome) {
         terminal.warn(&format!("cannot write the job summary: {error}"));

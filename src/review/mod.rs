@@ -104,7 +104,7 @@ impl Setup {
         let reviewer = Reviewer::new().floor(common.floor).fail_on(common.fail_on);
         let (settings, Some(models)) = (&self.settings, &self.models) else { return Ok(reviewer) };
         let model = models.chat(settings.roles.reviewer.as_deref().unwrap_or(models.main()))?;
-        let reviewer = models.secrets().into_iter().fold(reviewer, Reviewer::secret);
+        let reviewer = reviewer.secrets(models.secrets());
         let cap = settings.model.max_output_tokens.map(NonZeroU32::get);
         Ok(reviewer.model(model).budget(settings.budget(models)).max_output_tokens(cap))
     }

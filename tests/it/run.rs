@@ -37,7 +37,7 @@ fn a_verified_patch_suits_git_apply_and_the_project_is_untouched() {
         (0, &json!("verified"), &json!(300))
     );
     assert_eq!((contents(fixture.project.path()), fixture.scratch_trees()), (before, vec![]));
-    let events = Trace::read::<Event>(document["trace"].as_str().unwrap()).unwrap();
+    let events = Trace::load::<Event>(document["trace"].as_str().unwrap()).unwrap();
     assert!(matches!(
         events[..],
         [Event::Started { .. }, .., Event::Finished { status: Status::Verified, .. }]
