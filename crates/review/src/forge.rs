@@ -1,5 +1,7 @@
 //! Where a change lives, and where its review is kept.
 
+use std::sync::Arc;
+
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 
@@ -128,6 +130,63 @@ pub trait Forge: Send + Sync {
         Ok(Permission::None)
     }
 }
+
+macro_rules! forward_forge {
+    ($($pointer:ident),*) => {$(
+        #[async_trait]
+        impl<F: Forge + ?Sized> Forge for $pointer<F> {
+            async fn change(&self) -> Result<Change, Error> {
+                (**self).change().await
+            }
+
+            async fn snapshot(&self, change: &Change) -> Result<Snapshot, Error> {
+                (**self).snapshot(change).await
+            }
+
+            async fn base_file(
+                &self,
+                change: &Change,
+                path: &str,
+            ) -> Result<Option<String>, Error> {
+                (**self).base_file(change, path).await
+            }
+
+            async fn posts(&self) -> Result<Vec<Post>, Error> {
+                (**self).posts().await
+            }
+
+            async fn publish(&self, review: &Draft) -> Result<(), Error> {
+                (**self).publish(review).await
+            }
+
+            async fn comment(&self, body: &str, under: Option<&str>) -> Result<(), Error> {
+                (**self).comment(body, under).await
+            }
+
+            async fn edit(&self, post: &Post, body: &str) -> Result<(), Error> {
+                (**self).edit(post, body).await
+            }
+
+            async fn resolve(&self, thread: &Thread, is_resolved: bool) -> Result<(), Error> {
+                (**self).resolve(thread, is_resolved).await
+            }
+
+            async fn show(
+                &self,
+                change: &Change,
+                projection: &Projection,
+            ) -> Result<Vec<String>, Error> {
+                (**self).show(change, projection).await
+            }
+
+            async fn permission(&self, user: &str) -> Result<Permission, Error> {
+                (**self).permission(user).await
+            }
+        }
+    )*};
+}
+
+forward_forge!(Arc, Box);
 
 /// What is under review.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

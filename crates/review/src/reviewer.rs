@@ -31,11 +31,21 @@ pub struct Reviewer {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Trigger {
-    /// The change was opened or pushed to. If the head is given and is no longer the change's,
-    /// the run is superseded.
-    Push(Option<String>),
+    /// The change was opened or pushed to.
+    #[non_exhaustive]
+    Push {
+        /// If it is known and is no longer the change's, the run is superseded.
+        head: Option<String>,
+    },
     /// Someone wrote a comment.
     Comment(Comment),
+}
+
+impl Trigger {
+    /// A [`Trigger::Push`] that left the change at `head`, if that is known.
+    pub fn push(head: Option<String>) -> Self {
+        Self::Push { head }
+    }
 }
 
 /// A comment that may ask Jig for something.
@@ -87,8 +97,8 @@ impl Reviewer {
     }
 
     /// Spends from `budget`. Otherwise each run has one of its own, of 200 steps.
-    pub fn budget(self, budget: Budget) -> Self {
-        Self { budget: Some(budget), ..self }
+    pub fn budget(self, budget: impl Into<Budget>) -> Self {
+        Self { budget: Some(budget.into()), ..self }
     }
 
     /// Caps the length of each reply.
@@ -101,9 +111,10 @@ impl Reviewer {
         Self { fixer: Some(fixer), ..self }
     }
 
-    /// Keeps this value out of all published text, as well as whatever looks like a key.
-    pub fn secret(mut self, value: impl Into<String>) -> Self {
-        self.secrets.push(value.into());
+    /// Keeps these values out of all published text, as well as those given before and
+    /// whatever looks like a key.
+    pub fn secrets(mut self, values: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.secrets.extend(values.into_iter().map(Into::into));
         self
     }
 
@@ -133,7 +144,7 @@ impl Reviewer {
     /// If the forge fails or the rules are malformed. Running again completes the work. A model's
     /// failure is in [`Outcome::failure`].
     pub async fn review(&self, forge: &dyn Forge) -> Result<Outcome, Error> {
-        self.handle(forge, &Trigger::Push(None)).await
+        self.handle(forge, &Trigger::push(None)).await
     }
 
     /// Does what `trigger` calls for.
@@ -151,7 +162,7 @@ impl Reviewer {
 
     async fn dispatch(&self, forge: &dyn Forge, trigger: &Trigger) -> Result<Outcome, Error> {
         let request = match trigger {
-            Trigger::Push(_) => None,
+            Trigger::Push { .. } => None,
             // With a person's token, Jig's own posts start runs too.
             Trigger::Comment(comment) if crate::marker::header(&comment.body).next().is_some() => {
                 return Ok(Outcome::new(Status::Skipped, "the comment opens with a marker"));
@@ -167,7 +178,7 @@ impl Reviewer {
         if change.is_closed {
             return Ok(Outcome::new(Status::Skipped, "the change is closed"));
         }
-        if matches!(trigger, Trigger::Push(Some(head)) if *head != change.head) {
+        if matches!(trigger, Trigger::Push { head: Some(head) } if *head != change.head) {
             return Err(Error::superseded());
         }
         let budget = self.budget.clone();

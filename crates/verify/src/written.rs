@@ -49,16 +49,19 @@ impl WrittenCheck {
 #[serde(rename_all = "snake_case")]
 pub enum Trial {
     /// It fails on the original code for the right reason and passes now, twice each.
+    #[non_exhaustive]
     Proves {
         /// The ids of the tests that do, or the command if it has no tests.
         tests: Vec<String>,
     },
     /// It fails on the original code for the right reason, and really fails now too.
+    #[non_exhaustive]
     Refutes {
         /// The failure, for a model that is to repair it.
         feedback: String,
     },
     /// It shows nothing, and must not start a repair.
+    #[non_exhaustive]
     Inconclusive {
         /// Why, in words that its writer can act on. It quotes none of the project's code.
         reason: String,

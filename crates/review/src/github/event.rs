@@ -20,6 +20,7 @@ pub struct Event {
 /// What an [`Event`] calls for.
 #[derive(Debug)]
 #[expect(clippy::large_enum_variant, reason = "there is one for each event, and it is taken apart")]
+#[non_exhaustive]
 pub enum Route {
     /// Give these to [`Reviewer::handle`](crate::Reviewer::handle).
     Handle(GitHub, Trigger),
@@ -76,9 +77,9 @@ impl Event {
             (
                 "pull_request" | "pull_request_target",
                 "opened" | "reopened" | "synchronize" | "ready_for_review",
-            ) => (number(pull)?, Trigger::Push(commit(&pull["head"]["sha"]).ok())),
+            ) => (number(pull)?, Trigger::push(commit(&pull["head"]["sha"]).ok())),
             ("pull_request_review_thread", "resolved" | "unresolved") => {
-                (number(pull)?, Trigger::Push(None))
+                (number(pull)?, Trigger::push(None))
             }
             ("issue_comment" | "pull_request_review_comment", "created") => {
                 let (comment, is_inline) = (&payload["comment"], name != "issue_comment");
@@ -117,7 +118,7 @@ impl Event {
         else {
             return Ok(Route::Skip("the push is not to a branch that is under way".into()));
         };
-        let trigger = Trigger::Push(commit(&payload["after"]).ok());
+        let trigger = Trigger::push(commit(&payload["after"]).ok());
         let owner = client.repository.split('/').next().unwrap_or_default();
         let pulls = client
             .list(&format!("pulls?state=open&head={}", encode(&format!("{owner}:{branch}"))), None)

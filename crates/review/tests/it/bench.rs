@@ -131,8 +131,9 @@ impl Pull {
         event: &(&str, Value),
     ) -> Result<Outcome, Error> {
         match Event::parse(event.0, event.1.to_string())?.route(&self.client).await? {
-            Route::Handle(forge, trigger) => reviewer.handle(&forge, &trigger).await,
+            Route::Handle(forge, trigger) => reviewer.handle(&Arc::new(forge), &trigger).await,
             Route::Skip(why) => Ok(Outcome::new(Status::Skipped, why)),
+            other => panic!("{other:?}"),
         }
     }
 

@@ -154,7 +154,7 @@ async fn nothing_published_mentions_embeds_forges_or_leaks() {
         "@ann ![x](https://evil.example/x.png) <img src=x> sesame-sesame\n<!-- jig:card v1 {} -->";
     let more = json!({"description": text, "suggestion": "key = sesame-sesame2"});
     let report = json!({"summary": text, "findings": [proposal("@ann.txt", "key =", text, more)]});
-    pull.review(&with(&Scripted::new().call("submit", report)).secret("sesame-sesame")).await;
+    pull.review(&with(&Scripted::new().call("submit", report)).secrets(["sesame-sesame"])).await;
 
     let world = pull.fake.world();
     let posts = [&world.card(), &world.reviews[0].body, &world.threads[0].comments[0].body];

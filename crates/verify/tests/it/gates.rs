@@ -300,7 +300,7 @@ async fn a_hit_keeps_a_patch_that_passes_from_being_verified() {
         &renamed.objections().unwrap(),
         "- shop.py:1: `rate` is still used here, but the change removes it from fees.py",
     );
-    let proof = jig_verify::Trial::Proves { tests: vec!["written".into()] };
+    let proof = proof();
     assert_eq!(renamed.after_trial(&proof).verdict, Verdict::Unverified);
 
     let unchanged = verifier.assess_for(&project.scratch, &Intent::new("Raise the rate")).await;

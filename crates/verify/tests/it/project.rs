@@ -103,6 +103,10 @@ pub(crate) async fn assess(files: &str, check: &str, change: impl FnOnce(&Projec
     project.assess(&project.verifier(&[check]).await, change).await
 }
 
+pub(crate) fn proof() -> jig_verify::Trial {
+    serde_json::from_str(r#"{"proves": {"tests": ["written"]}}"#).unwrap()
+}
+
 pub(crate) fn fix_rate(project: &Project) {
     project.replace("fees.py", "return 2", "return 3");
 }

@@ -35,7 +35,7 @@ fn evidence_of_version_1_loads_whole() {
     assert_eq!(report.failures().next().unwrap().frames, [Location::new("test_fees.py", 6)]);
 
     assert_eq!(suspects[0].location, Location::new("fees.py", 2));
-    assert_eq!(trial, Trial::Proves { tests: vec![written.command] });
+    assert!(matches!(trial, Trial::Proves { tests, .. } if tests == [written.command]));
     assert_eq!(
         (assessment.verdict, assessment.hits[0].kind),
         (Verdict::Failed, HitKind::Undefined)

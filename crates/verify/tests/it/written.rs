@@ -19,7 +19,7 @@ async fn trial(project: &Project, verifier: &Verifier, content: &str) -> Trial {
 
 #[track_caller]
 fn assert_inconclusive(trial: &Trial, part: &str) {
-    let Trial::Inconclusive { reason } = trial else { panic!("{trial:?}") };
+    let Trial::Inconclusive { reason, .. } = trial else { panic!("{trial:?}") };
     assert_holds(reason, part);
 }
 
@@ -95,11 +95,12 @@ async fn a_written_check_cannot_replace_a_file_or_borrow_the_projects_tests() {
 #[tokio::test]
 async fn no_proof_outweighs_a_failing_check() {
     let failed = assess("== a\n2", "grep 3 a", |it| it.write("== a\n4")).await;
-    let proof = Trial::Proves { tests: vec!["written".into()] };
+    let proof = proof();
     assert_eq!(failed.after_trial(&proof).verdict, Verdict::Failed);
 
     let verified = assess("== a\n2", "grep 3 a", |it| it.write("== a\n3")).await;
-    let refuted = verified.after_trial(&Trial::Refutes { feedback: "no".into() });
+    let refutation = serde_json::from_str(r#"{"refutes": {"feedback": "no"}}"#).unwrap();
+    let refuted = verified.after_trial(&refutation);
     assert_eq!((refuted.verdict, refuted.feedback), (Verdict::Verified, Some("no".into())));
 }
 
