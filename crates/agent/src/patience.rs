@@ -43,16 +43,16 @@ impl Patience {
 
     /// Never nudges or stops.
     pub fn endless() -> Self {
-        Self::new().refusals(u32::MAX).reads(u32::MAX)
+        Self::new().max_refusals(u32::MAX).max_reads(u32::MAX)
     }
 
     /// Sets how often one call is refused before the nudge. The table's first two rows scale with it.
-    pub fn refusals(self, refusals: u32) -> Self {
+    pub fn max_refusals(self, refusals: u32) -> Self {
         Self { refusals: refusals.max(1), ..self }
     }
 
     /// Sets how many calls in a row may only read.
-    pub fn reads(self, reads: u32) -> Self {
+    pub fn max_reads(self, reads: u32) -> Self {
         Self { reads, ..self }
     }
 

@@ -78,7 +78,8 @@ struct Workshop {
 
 impl Workbench {
     /// Files are read and written in `scratch`, behind the default gates; commands run in `sandbox`.
-    pub fn new(scratch: Arc<Scratch>, sandbox: impl Sandbox + 'static) -> Self {
+    pub fn new(scratch: impl Into<Arc<Scratch>>, sandbox: impl Sandbox + 'static) -> Self {
+        let scratch: Arc<Scratch> = scratch.into();
         let (root, sandbox) = (scratch.root().clone(), Arc::new(sandbox));
         Self { workshop: Some(Workshop { scratch, sandbox }), ..Self::on(root) }
     }
