@@ -8,13 +8,14 @@ use std::path::{Path, PathBuf};
 #[non_exhaustive]
 pub enum Error {
     /// A file cannot be read or written, or a program cannot be started.
-    #[error("{}: {source}", path.display())]
+    #[error("{}: {cause}", path.display())]
     #[non_exhaustive]
     Io {
         /// The file or the program.
         path: PathBuf,
         /// What the system said.
-        source: io::Error,
+        #[source]
+        cause: io::Error,
     },
     /// A suite, a report or a project holds something that cannot be used.
     #[error("{place}: {problem}")]
@@ -65,7 +66,7 @@ pub(crate) trait At<T> {
 impl<T, E: Into<Box<dyn std::error::Error>>> At<T> for Result<T, E> {
     fn at(self, path: impl AsRef<Path>) -> Result<T, Error> {
         self.map_err(|error| match error.into().downcast::<io::Error>() {
-            Ok(source) => Error::Io { path: path.as_ref().into(), source: *source },
+            Ok(cause) => Error::Io { path: path.as_ref().into(), cause: *cause },
             Err(problem) => Error::at(path.as_ref().display(), problem),
         })
     }

@@ -140,8 +140,8 @@ impl Runner {
     /// earlier sittings spent is charged to it first, and only calls that are under way can go past it.
     ///
     /// Keep a clone to [interrupt](Budget::interrupt) the suite in good order.
-    pub fn budget(self, budget: Budget) -> Self {
-        Self { budget, ..self }
+    pub fn budget(self, budget: impl Into<Budget>) -> Self {
+        Self { budget: budget.into(), ..self }
     }
 
     /// Sets what a dollar weighs in the report's [score](Summary::score).

@@ -141,7 +141,7 @@ impl Bench {
                 _ => folder.join(format!("{stem}.{number}.jsonl")),
             });
             let path = paths.find(|path| !path.exists()).unwrap_or_default();
-            trace = Some(Trace::create(&path).at(&path)?.hiding(&runner.secrets));
+            trace = Some(Trace::create(&path).at(&path)?.secrets(&runner.secrets));
             run.trace = path.canonicalize().ok().filter(|it| it.to_str().is_some());
         }
         Ok(Assignment {

@@ -64,7 +64,7 @@ impl Solver for WithStrategy {
     async fn work(&self, assignment: &Assignment) -> Result<Attempt, Blocked> {
         let limits = assignment.max_tokens().map_or(self.limits, |it| self.limits.tokens(it.get()));
         let equip = |run| self.equipment.iter().fold(run, |run, adjust| adjust(run));
-        assignment.perform(&self.strategy, Budget::new(limits), equip).await
+        assignment.perform(&self.strategy, limits, equip).await
     }
 }
 
@@ -79,9 +79,10 @@ impl Assignment {
     pub async fn perform(
         &self,
         strategy: &dyn Strategy,
-        budget: Budget,
+        budget: impl Into<Budget>,
         equip: impl FnOnce(Run) -> Run + Send,
     ) -> Result<Attempt, Blocked> {
+        let budget = budget.into();
         let run = Run::new(self.goal(), Arc::clone(&self.scratch), Arc::clone(&self.sandbox));
         let run = self.checks.iter().cloned().fold(run, Run::check);
         // Read from the budget, since a run that is cut short reports no total.

@@ -182,11 +182,8 @@ async fn the_cap_stops_the_suite_and_counts_earlier_sittings() {
     let sitting = async |dollars| {
         let runner =
             lab.runner(goals(&["Make it 3"; 3]), WithStrategy::new(Direct::new(model(&calls))));
-        let ending = runner
-            .budget(Budget::new(Limits::none().cost(dollars)))
-            .run(lab.report_path())
-            .await
-            .unwrap();
+        let ending =
+            runner.budget(Limits::none().cost(dollars)).run(lab.report_path()).await.unwrap();
         (
             ending.stop,
             ending.summary.solved,

@@ -110,7 +110,7 @@ async fn a_suite_made_in_code_is_held_to_the_same_rules() {
 fn a_missing_file_is_told_from_a_faulty_one() {
     let error = Suite::load(Lab::new(&[]).report_path()).unwrap_err();
     let is_missing = |it: &std::io::Error| it.kind() == std::io::ErrorKind::NotFound;
-    assert!(matches!(&error, Error::Io { source, .. } if is_missing(source)), "{error:?}");
+    assert!(matches!(&error, Error::Io { cause, .. } if is_missing(cause)), "{error:?}");
     assert!(matches!(Suite::parse("{"), Err(Error::Invalid { .. })));
 }
 
