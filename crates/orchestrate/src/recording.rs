@@ -33,7 +33,7 @@ impl Recording {
     /// Reads the trace at `path`, even one that is being written.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        Trace::entries(path)
+        Trace::load_entries(path)
             .and_then(|it| Self::new(path, it))
             .map_err(|error| unreadable(path, &error))
     }

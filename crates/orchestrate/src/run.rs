@@ -95,8 +95,8 @@ impl Run {
     }
 
     /// Spends from `budget`. Keep a clone to [interrupt](Budget::interrupt) the run.
-    pub fn budget(self, budget: Budget) -> Self {
-        Self { budget, ..self }
+    pub fn budget(self, budget: impl Into<Budget>) -> Self {
+        Self { budget: budget.into(), ..self }
     }
 
     /// Adds a gate, which may refuse any edit that an agent makes with the file tools.

@@ -150,8 +150,8 @@ impl Chat {
     }
 
     /// Holds each turn to the steps, tokens and time of `budget`, and the whole chat to its cost.
-    pub fn budget(self, budget: Budget) -> Self {
-        Self { budget, ..self }
+    pub fn budget(self, budget: impl Into<Budget>) -> Self {
+        Self { budget: budget.into(), ..self }
     }
 
     /// Adds a listener for every step.

@@ -10,6 +10,7 @@ use crate::settings::{Models, Settings};
 use crate::{Error, Team};
 
 /// A [`Chat`] as the `jig` command holds it.
+#[doc(hidden)]
 pub trait ChatExt: Sized {
     /// Starts a chat in `folder`, or resumes the one there, with the checks, tools and limits of
     /// `setup`. A resumed chat keeps the model that it had switched to, unless `models` has another
@@ -46,7 +47,7 @@ impl ChatExt for Chat {
         let mut chat = Self::new(scratch, sandbox, team(name, models)?)
             .each_turn(move |run, message| equipped.equip(run, message))
             .budget(plain(models).budget(models))
-            .trace(trace.hiding(models.secrets()))
+            .trace(trace.secrets(models.secrets()))
             .settings(recorded(&setup, name, models)?)
             .resume(transcript);
         chat.setup = Some(setup);
@@ -60,7 +61,7 @@ impl ChatExt for Chat {
         let settings = settings.transpose()?.unwrap_or_default();
         self.begin();
         (self.team, self.budget) = (team, plain(models).budget(models));
-        self.log.trace = self.log.trace.take().map(|trace| trace.hiding(models.secrets()));
+        self.log.trace = self.log.trace.take().map(|trace| trace.secrets(models.secrets()));
         self.emit(ChatEvent::Switched { model: self.model(), settings });
         Ok(())
     }

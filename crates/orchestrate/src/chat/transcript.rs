@@ -69,7 +69,7 @@ impl Transcript {
     /// Reads the trace of a chat, even one that is going on.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        Trace::read(path).and_then(Self::of).map_err(|error| unreadable(path, &error))
+        Trace::load(path).and_then(Self::of).map_err(|error| unreadable(path, &error))
     }
 
     /// Reads the trace of a chat, and locks it to go on writing it.

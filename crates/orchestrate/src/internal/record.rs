@@ -131,7 +131,7 @@ impl Record {
     pub(super) fn attach(&self, mut run: Run, keys: &[String]) -> Result<Run, Error> {
         if let Some((trace, folder)) = self.written() {
             let (path, folder) = (trace.path().to_owned(), folder.clone());
-            run = run.trace(trace.clone().hiding(keys)).events(move |event: &Event| match event {
+            run = run.trace(trace.clone().secrets(keys)).events(move |event: &Event| match event {
                 // Without this the run is not listed, but its trace can still be named.
                 Event::Started { root, .. } => _ = folder.point_to(&path, Path::new(root)),
                 Event::Resumed { .. } => folder.reconsider(),

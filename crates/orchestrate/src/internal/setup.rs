@@ -121,7 +121,7 @@ impl Setup {
     }
 
     /// A run towards `goal` with all this, for a caller who adds to it, or records it in a way of
-    /// their own. Its trace should [hide](jig_agent::Trace::hiding) [`Models::secrets`].
+    /// their own. Its trace should [hide](jig_agent::Trace::secrets) [`Models::secrets`].
     pub fn run(&self, goal: &str) -> Result<Run, Error> {
         let run = Run::new(goal, Arc::clone(&self.scratch), Arc::clone(&self.sandbox));
         self.equip(run.budget(self.budget.clone()).settings(self.recorded()?), goal)

@@ -97,6 +97,7 @@ impl Home {
 }
 
 /// The rest of [`Home`], which the `jig` command alone asks for.
+#[doc(hidden)]
 pub trait HomeExt: Sized {
     /// What `~` means, if that is known.
     fn user_folder(&self) -> Option<&Path>;

@@ -139,8 +139,8 @@ impl Team {
     }
 
     /// Caps the length of each reply.
-    pub fn max_output_tokens(self, max_output_tokens: u32) -> Self {
-        Self { max_output_tokens: Some(max_output_tokens), ..self }
+    pub fn max_output_tokens(self, max_output_tokens: impl Into<Option<u32>>) -> Self {
+        Self { max_output_tokens: max_output_tokens.into(), ..self }
     }
 
     pub(crate) fn seat(mut self, seat: Seat, model: impl Model + 'static) -> Self {

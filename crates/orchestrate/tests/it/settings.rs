@@ -301,8 +301,8 @@ fn an_address_is_not_kept_for_another_providers_model() {
 fn a_files_paths_start_at_its_folder_or_at_home() {
     let project = Project::new("sandbox.allow_write = ['./cache', '~/.npm']");
     let file = project.root.path().join("jig.toml");
-    let sandbox = Layers::new().home("/home/ann").file(file).unwrap().settings().unwrap().sandbox;
-    let home = std::path::absolute(Path::new("/home/ann/.npm")).unwrap();
+    let sandbox = Layers::new().home("/home/user").file(file).unwrap().settings().unwrap().sandbox;
+    let home = std::path::absolute(Path::new("/home/user/.npm")).unwrap();
     assert_eq!(sandbox.allow_write, [project.root.path().join("cache"), home]);
 }
 

@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 use crate::project::{Project, assert_holds};
 
 /// Where the samples say that their project is.
-const ROOT: &str = "/home/ann/shop";
+const ROOT: &str = "/home/user/shop";
 const AT_FIRST: &str = "rate = 2\na\nb\nc\ncap = 5\n";
 
 fn sample(name: &str) -> PathBuf {
@@ -204,7 +204,7 @@ fn a_runs_notes_are_read_and_newer_ones_are_refused() {
         fs::write(folder.path().join(&file), stored).unwrap();
     }
     assert_eq!(folder.decision().unwrap(), Some(Decision::Discarded));
-    assert_eq!(folder.trace(), Path::new("/home/ann/run.jsonl"));
+    assert_eq!(folder.trace(), Path::new("/home/user/run.jsonl"));
 }
 
 #[test]

@@ -12,6 +12,7 @@ use crate::Error;
 use crate::settings::Settings;
 
 /// The rest of [`Models`].
+#[doc(hidden)]
 pub trait ModelsExt: Sized {
     /// Models that need no key and answer nothing, for [`Run::replay`](crate::Run::replay). `main` is
     /// what [`Models::main`] was in that run.

@@ -79,7 +79,7 @@ pub(in crate::strategies) async fn self_verify(
         return Ok(conclusion);
     };
     match trial {
-        Trial::Refutes { feedback } => {
+        Trial::Refutes { feedback, .. } => {
             let repair = Repair { job, team, check: &check, earlier: &job.assess().await? };
             match outlive(job, "the repair", repair.run(&feedback, repairs).await)?.flatten() {
                 Some(summary) => conclusion.summary = format!("{}\n{summary}", conclusion.summary),
@@ -88,7 +88,7 @@ pub(in crate::strategies) async fn self_verify(
                 )),
             }
         }
-        Trial::Inconclusive { reason } => {
+        Trial::Inconclusive { reason, .. } => {
             job.warn(format!("the model-written check proves nothing: {reason}"));
         }
         Trial::Proves { .. } => {}
@@ -116,7 +116,7 @@ async fn write_check(job: &Job, team: &Team) -> Result<(WrittenCheck, Trial), Er
         let Submission { path, content, command } = agent.run_for(message).await?;
         let check = WrittenCheck::new(path, content, command);
         match job.try_written(&check).await? {
-            Trial::Inconclusive { reason } if !is_last => {
+            Trial::Inconclusive { reason, .. } if !is_last => {
                 (message, is_last) = (team.say(Prompt::CheckerAgain, &[("reason", &reason)]), true);
             }
             trial => return Ok((check, trial)),
@@ -211,7 +211,7 @@ impl Repair<'_> {
                 return Ok(Some(revision.summary));
             }
             failure = match trial {
-                Trial::Refutes { feedback } => feedback,
+                Trial::Refutes { feedback, .. } => feedback,
                 _ => now.feedback.clone().or_else(|| now.objections()).unwrap_or(failure),
             };
             // Tests that the repair added itself must not make it the run's best patch.

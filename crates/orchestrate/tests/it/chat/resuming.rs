@@ -73,7 +73,7 @@ async fn a_key_that_the_trace_hides_is_never_written_as_its_mark() {
     let (project, folder) = (Project::new(FILES), tempfile::tempdir().unwrap());
     let path = folder.path().join("trace");
     let model = edit(Scripted::new(), "rate = 2", "rate = 3 sk-12345678").say("Done.");
-    let trace = Trace::create(&path).unwrap().hiding(["sk-12345678"]);
+    let trace = Trace::create(&path).unwrap().secrets(["sk-12345678"]);
     code(&mut chat(&project, model).trace(trace), "Add it").await;
 
     let error = resumed(&project, Scripted::new(), &path).apply().unwrap_err();

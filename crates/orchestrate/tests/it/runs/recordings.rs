@@ -91,7 +91,7 @@ async fn a_key_stays_out_of_the_trace_and_its_stand_in_out_of_the_project() {
     const KEY: &str = "sk-0123456789";
     let bench = Bench::new();
     let model = Scripted::new().edit("2", &format!("3  # {KEY}")).end(KEY);
-    let run = bench.run().trace(Trace::create(bench.file("run")).unwrap().hiding([KEY]));
+    let run = bench.run().trace(Trace::create(bench.file("run")).unwrap().secrets([KEY]));
     assert_holds(&run.execute(&Direct::new(model)).await.unwrap().patch.to_string(), KEY);
     assert!(!fs::read_to_string(bench.file("run")).unwrap().contains(KEY));
     assert_refused(Recording::load(bench.file("run")).unwrap().patch(), "adds a key");

@@ -33,7 +33,7 @@ fn cast(scripts: Vec<Scripted>) -> Vec<Part> {
 /// How many replies the trace holds from the model called `name`.
 fn replies(trace: &Path, name: &str) -> usize {
     let (mut models, mut count) = (HashMap::new(), 0);
-    for event in Trace::read::<Event>(trace).unwrap() {
+    for event in Trace::load::<Event>(trace).unwrap() {
         let Event::Agent(event) = event else { continue };
         match event.kind {
             EventKind::Asked { model, .. } => _ = models.insert(event.agent, model),
