@@ -125,6 +125,20 @@ pub(crate) fn decode(path: &str, bytes: &[u8]) -> Result<String, Omission> {
     }
 }
 
+/// A file of rules from the base branch. One that is there but unreadable must not pass for absent.
+pub(crate) fn base_text(
+    path: &str,
+    content: Result<Vec<u8>, Omission>,
+) -> Result<Option<String>, Error> {
+    let why = match content.map(|bytes| decode(path, &bytes)) {
+        Ok(Ok(text)) => return Ok(Some(text)),
+        Ok(Err(Omission::TooLarge)) | Err(Omission::TooLarge) => Omission::TooLarge,
+        Ok(Err(_)) => Omission::NotText,
+        Err(_) => return Ok(None),
+    };
+    Err(Error::config(format!("{path} on the base branch is {why}")))
+}
+
 pub(crate) fn temporary_folder() -> Result<TempDir, Error> {
     let folder = tempfile::Builder::new().prefix("jig-review-").tempdir();
     folder.map_err(|error| {

@@ -144,11 +144,7 @@ impl Forge for GitHub {
     }
 
     async fn base_file(&self, change: &Change, path: &str) -> Result<Option<String>, Error> {
-        Ok(self
-            .download(&change.base, path)
-            .await?
-            .and_then(|it| crate::snapshot::decode(path, &it))
-            .ok())
+        crate::snapshot::base_text(path, self.download(&change.base, path).await?)
     }
 
     async fn posts(&self) -> Result<Vec<Post>, Error> {

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::git::Git;
 use crate::ledger::Ledger;
-use crate::snapshot::decode;
+use crate::snapshot::base_text;
 use crate::text::digest;
 use crate::{
     Actor, Change, Draft, Error, Forge, Permission, Post, PostKind, Snapshot, Thread, versioned,
@@ -147,7 +147,7 @@ impl Forge for Local {
 
     async fn base_file(&self, _: &Change, path: &str) -> Result<Option<String>, Error> {
         let content = self.git.objects()?.read(&format!("{}:{path}", self.base));
-        Ok(content.and_then(|bytes| decode(path, &bytes)).ok())
+        base_text(path, content)
     }
 
     async fn posts(&self) -> Result<Vec<Post>, Error> {

@@ -138,6 +138,8 @@ async fn malformed_rules_are_refused_by_name() {
         ("version = 2", "version"),
         ("ignore = ['[']", "`[`"),
         ("inline = 0", "inline"),
+        ("floor = 'high'\0\0", "is not text"),
+        (&"# a remark\n".repeat(200_000), "is too large"),
     ] {
         repository.commit(&[(".jig/review.toml", rules)]);
         let error = Reviewer::new().review(&repository.forge()).await.unwrap_err();
