@@ -29,7 +29,7 @@ fn sandbox() -> Finding {
         }
     };
     let works = |other: &Backend| *other != best && Confined::with_backend(*other).is_ok();
-    let others: Vec<_> = Backend::ALL.iter().copied().filter(works).map(Backend::name).collect();
+    let others: Vec<_> = Backend::ALL.iter().copied().filter(works).map(Backend::as_str).collect();
     let mut detail = format!("{best} blocks the network, credentials and writes outside the copy");
     if !others.is_empty() {
         detail += &format!("; also available: {}", others.join(", "));

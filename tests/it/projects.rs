@@ -39,7 +39,7 @@ fn check_verified(
             call("edit_file", json!({"path": file, "old_string": "= 2", "new_string": "= 3"})),
             call("run_command", json!({"command": line})),
         ]);
-        let flags = ["--strategy", "direct", "--sandbox", backend.name(), "--check", check];
+        let flags = ["--strategy", "direct", "--sandbox", backend.as_str(), "--check", check];
 
         let (exit, document, stderr) = parsed(fixture.run(&server, &flags).output().unwrap());
 

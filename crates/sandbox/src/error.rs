@@ -131,7 +131,7 @@ impl Error {
 }
 
 fn backends() -> String {
-    Backend::ALL.iter().map(|backend| backend.name()).collect::<Vec<_>>().join(", ")
+    Backend::ALL.iter().map(|backend| backend.as_str()).collect::<Vec<_>>().join(", ")
 }
 
 fn describe(allowed: &[String]) -> String {

@@ -21,7 +21,7 @@ impl Backend {
     pub const ALL: &[Self] = &[Self::Namespaces, Self::Bubblewrap, Self::Landlock, Self::Seatbelt];
 
     /// The name that it displays as and is parsed from.
-    pub const fn name(self) -> &'static str {
+    pub const fn as_str(self) -> &'static str {
         match self {
             Self::Namespaces => "namespaces",
             Self::Bubblewrap => "bubblewrap",
@@ -38,7 +38,7 @@ impl Backend {
 
 impl fmt::Display for Backend {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.name())
+        f.write_str(self.as_str())
     }
 }
 
@@ -46,7 +46,7 @@ impl FromStr for Backend {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Error> {
-        let known = Self::ALL.iter().copied().find(|backend| backend.name() == name);
+        let known = Self::ALL.iter().copied().find(|backend| backend.as_str() == name);
         known.ok_or_else(|| Error::UnknownBackend { name: name.to_owned() })
     }
 }

@@ -88,7 +88,7 @@ impl Confined {
 #[async_trait]
 impl Sandbox for Confined {
     fn name(&self) -> &str {
-        self.backend.name()
+        self.backend.as_str()
     }
 
     async fn run(&self, scratch: &Scratch, command: &Command) -> Result<Output, Error> {
