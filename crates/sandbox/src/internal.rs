@@ -3,7 +3,7 @@
 use std::path::Path;
 
 pub use crate::scratch::delta::Delta;
-use crate::{Command, Error, Scratch, Snapshot, command::Author};
+use crate::{Command, Error, Patch, Scratch, Snapshot, command::Author};
 
 /// What it takes to get from `before` to `after`.
 pub fn delta(before: &Snapshot, after: &Snapshot) -> Result<Delta, Error> {
@@ -18,6 +18,11 @@ pub fn advance(scratch: &Scratch, delta: &Delta) -> Result<(), Error> {
 /// The files of `snapshot`, less the one at the relative `path`.
 pub fn without(snapshot: Snapshot, path: &Path) -> Snapshot {
     snapshot.without(path)
+}
+
+/// [`Patch::then`], for patches in which `mask` may have been written over some of a file's text.
+pub fn then_masked(first: &Patch, next: &Patch, mask: &str) -> Result<Patch, Error> {
+    first.then_excusing(next, |text| String::from_utf8_lossy(text).contains(mask))
 }
 
 /// A new copy of the origin as it is now, beside `scratch`.

@@ -205,10 +205,10 @@ impl Transcript {
             ChatEvent::Changed { changes } => {
                 if let Some(turn) = &mut self.turn {
                     turn.before.get_or_insert_with(|| self.pending.clone());
-                    turn.changes = turn.changes.then(changes)?;
+                    turn.changes = joined(&turn.changes, changes)?;
                 }
                 self.pending.set_aside = Patch::default();
-                self.set_patch(self.patch().then(changes)?);
+                self.set_patch(joined(self.patch(), changes)?);
             }
             ChatEvent::TurnEnded { usage, .. } => {
                 self.usage += *usage;
@@ -226,9 +226,8 @@ impl Transcript {
             }
             ChatEvent::Refreshed { set_aside, restored, pending, .. } => {
                 self.pending.set_aside = match restored.is_empty() {
-                    true => {
-                        self.pending.set_aside.then(set_aside).unwrap_or_else(|_| set_aside.clone())
-                    }
+                    true => joined(&self.pending.set_aside, set_aside)
+                        .unwrap_or_else(|_| set_aside.clone()),
                     false => set_aside.clone(),
                 };
                 self.set_patch(pending.clone());
@@ -251,6 +250,11 @@ impl Transcript {
     fn set_patch(&mut self, patch: Patch) {
         (self.pending.patch, self.pending.assessed) = (patch, None);
     }
+}
+
+/// A key may come to be hidden partway through a chat, and then one file reads in two ways.
+fn joined(first: &Patch, next: &Patch) -> Result<Patch, jig_sandbox::Error> {
+    jig_sandbox::internal::then_masked(first, next, Trace::HIDDEN)
 }
 
 fn title(message: &str) -> String {

@@ -20,14 +20,25 @@ impl Patch {
     ///
     /// Fails with [`Error::Conflict`] if `next` was not made from what this one leaves.
     pub fn then(&self, next: &Self) -> Result<Self, Error> {
+        self.then_excusing(next, |_| false)
+    }
+
+    /// A file need not be the same where the two meet if `is_excused` holds of either text.
+    pub(crate) fn then_excusing(
+        &self,
+        next: &Self,
+        is_excused: impl Fn(&[u8]) -> bool,
+    ) -> Result<Self, Error> {
+        let meet = |first: &FileChange, second: &FileChange| {
+            first.after == second.before
+                || first.after().into_iter().chain(second.before()).any(&is_excused)
+        };
         let mut files: BTreeMap<_, _> =
             self.files.iter().map(|change| (change.path(), change.clone())).collect();
         let mut paths = Vec::new();
         for change in next.files() {
             match files.get_mut(change.path()) {
-                Some(first) if first.after == change.before => {
-                    first.after.clone_from(&change.after)
-                }
+                Some(first) if meet(first, change) => first.after.clone_from(&change.after),
                 Some(_) => paths.push(change.path.clone()),
                 None => drop(files.insert(change.path(), change.clone())),
             }

@@ -82,6 +82,26 @@ async fn a_key_that_the_trace_hides_is_never_written_as_its_mark() {
 }
 
 #[tokio::test]
+async fn a_chat_still_loads_when_a_key_comes_to_be_hidden() {
+    let (project, folder) = (Project::new(FILES), tempfile::tempdir().unwrap());
+    let path = folder.path().join("trace");
+    write_fees(&project, &format!("{AT_FIRST}# sk-12345678\n"));
+    code(&mut chat(&project, raising()).trace(Trace::create(&path).unwrap()), "Raise it").await;
+
+    let (transcript, trace) = Transcript::reopen(&path).unwrap();
+    let model = edit(Scripted::new(), "rate = 3", "rate = 4").say("Done.");
+    let mut chat = chat(&project, model).resume(transcript).trace(trace.secrets(["sk-12345678"]));
+    code(&mut chat, "Again").await;
+    drop(chat);
+
+    let transcript = Transcript::load(&path).unwrap();
+    assert_eq!(transcript.turns(), 2);
+    assert_holds(&transcript.patch().to_string(), "+rate = 4");
+    let error = resumed(&project, Scripted::new(), &path).apply_anyway().unwrap_err();
+    assert_holds(&error.to_string(), "adds a key");
+}
+
+#[tokio::test]
 async fn other_versions_and_other_traces_are_refused() {
     let (project, folder) = (Project::new(FILES), tempfile::tempdir().unwrap());
     let path = folder.path().join("trace");
