@@ -4,11 +4,12 @@ use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use serde::Deserialize;
 
 use crate::text::clip;
-use crate::{Change, Error, Forge, Severity, versioned};
+use crate::{Change, Error, ErrorKind, Forge, Severity, versioned};
 
 const VERSION: u32 = 1;
 const SETTINGS: &str = ".jig/review.toml";
-const PROSE: [&str; 2] = [".jig/review.md", "AGENTS.md"];
+const SHARED: &str = "AGENTS.md";
+const PROSE: [&str; 2] = [".jig/review.md", SHARED];
 const MOST_RULE_CHARACTERS: usize = 8_000;
 const MOST_RULES: usize = 50;
 const GENERATED: [&str; 7] =
@@ -77,7 +78,11 @@ impl Rules {
         let settings = versioned::toml(&settings, VERSION).map_err(bad)?;
         let mut rules = Self::new(settings).map_err(|why| bad(format!("has a mistake: {why}")))?;
         for path in PROSE {
-            let text = forge.base_file(change, path).await?;
+            let text = match forge.base_file(change, path).await {
+                // Other tools own this file, so its state is no reason to stop every review.
+                Err(error) if path == SHARED && error.kind() == ErrorKind::Config => None,
+                text => text?,
+            };
             let text = text.map(|text| clip(text.trim(), MOST_RULE_CHARACTERS));
             rules.rules.extend(text.map(|text| Rule { source: path.into(), text, paths: None }));
         }

@@ -131,6 +131,12 @@ async fn an_answer_without_a_list_of_findings_is_no_clean_review() {
 }
 
 #[tokio::test]
+async fn an_unreadable_agents_file_stops_no_review() {
+    let repository = Repository::new(&[("AGENTS.md", "Be exact.\0\0")], &[("a.py", "x = 1\n")]);
+    assert!(repository.review(&Reviewer::new()).await.findings.is_empty());
+}
+
+#[tokio::test]
 async fn malformed_rules_are_refused_by_name() {
     let repository = Repository::new(&[], &[]);
     for (rules, cause) in [
