@@ -70,10 +70,10 @@ fn read_reply(file: Option<&Path>) -> Result<Result<Reply, Error>, Failure> {
     if path == Path::new(STDIN) && io::stdin().is_terminal() {
         return Err(Failure::usage("name a file that holds the reply, or pipe it in"));
     }
-    match input::exact_text(path, limits::REPLY_BYTES) {
+    match input::exact_text(path, limits::MAX_REPLY_BYTES) {
         Ok(text) => Ok(Reply::parse(&text)),
         Err(error) if error.kind() == io::ErrorKind::FileTooLarge => {
-            Ok(Err(Error::too_large("bytes in the reply", limits::REPLY_BYTES)))
+            Ok(Err(Error::too_large("bytes in the reply", limits::MAX_REPLY_BYTES)))
         }
         Err(error) => Err(Failure::usage(format!("cannot read {}: {error}", input::name(path)))),
     }

@@ -20,6 +20,7 @@ use crate::run::{RunFlags, signals};
 use crate::terminal::{DIM, Terminal};
 
 #[derive(Debug, Args)]
+#[command(mut_arg("record", |record| record.hide(true)))]
 pub(crate) struct UiArguments {
     /// The project to offer first
     #[arg(long, value_name = "DIR", default_value = ".")]

@@ -8,6 +8,7 @@ use jig_eval::Shard;
 use crate::run::RunFlags;
 
 #[derive(Debug, Args)]
+#[command(mut_arg("record", |record| record.hide(true)))]
 pub(super) struct RunArguments {
     /// The suite: a JSON document, or one task a line
     pub(super) suite: PathBuf,

@@ -17,3 +17,12 @@ fn each_command_opens_with_its_line_in_the_list() {
         assert_eq!(help(&[name, "--help"]).unwrap().lines().next(), Some(about.trim()));
     }
 }
+
+#[test]
+fn a_flag_that_a_command_refuses_is_not_offered() {
+    let offers_record = |words: &[&str]| {
+        let help = Fixture::new().jig(words).arg("--help").output().unwrap().stdout;
+        String::from_utf8(help).unwrap().contains("--record")
+    };
+    assert_eq!([&["run"][..], &["ui"], &["eval", "run"]].map(offers_record), [true, false, false]);
+}

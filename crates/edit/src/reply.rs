@@ -32,7 +32,7 @@ impl Reply {
     /// # Errors
     /// As for [`parse`](Self::parse).
     pub fn parse_with(text: &str, dialects: &Dialects) -> Result<Self, Error> {
-        limits::check(text.len(), limits::REPLY_BYTES, "bytes in the reply")?;
+        limits::check(text.len(), limits::MAX_REPLY_BYTES, "bytes in the reply")?;
         let mut scanner = Scanner::default();
         if scanner.scan(text, dialects, true)?.is_some() {
             return Err(Reason::CutShort.into());

@@ -54,7 +54,7 @@ pub struct Resolved {
 impl<'a> Resolver<'a> {
     /// For `text`, whose `path` tells its language. No file is read.
     pub fn new(path: &'a str, text: &'a str) -> Self {
-        let source = (text.len() <= limits::TEXT_BYTES).then(|| Source::new(path, text));
+        let source = (text.len() <= limits::MAX_TEXT_BYTES).then(|| Source::new(path, text));
         Self { path, source, outline: Outline::new(path, text) }
     }
 
@@ -80,7 +80,7 @@ impl<'a> Resolver<'a> {
     /// # Errors
     /// If any hunk has no single place, if two overlap, or if the text would stay the same.
     pub fn resolve(&self, hunks: &[Hunk]) -> Result<Resolved, Error> {
-        limits::check(hunks.len(), limits::OPERATIONS, "hunks")?;
+        limits::check(hunks.len(), limits::MAX_OPERATIONS, "hunks")?;
         let text = self.source()?.text;
         if is_cr_only(text) && !hunks.iter().any(Hunk::states_endings) {
             let resolved = Resolver::new(self.path, &text.replace('\r', "\n")).resolve(hunks)?;
@@ -137,7 +137,7 @@ impl<'a> Resolver<'a> {
     }
 
     fn source(&self) -> Result<&Source<'a>, Reason> {
-        let limit = limits::TEXT_BYTES;
+        let limit = limits::MAX_TEXT_BYTES;
         self.source.as_ref().ok_or(Reason::TooLarge { what: "bytes in the file", limit })
     }
 

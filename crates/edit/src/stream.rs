@@ -49,7 +49,7 @@ impl Stream {
 
     /// Adds the next piece, which may end anywhere.
     pub fn push(&mut self, piece: &str) {
-        if self.text.len() > limits::REPLY_BYTES {
+        if self.text.len() > limits::MAX_REPLY_BYTES {
             return;
         }
         self.text.push_str(piece);

@@ -54,7 +54,11 @@ impl Scanner {
                 Some(Block { length: None, operations }) => return Ok(Some(operations)),
                 Some(Block { length: Some(length), mut operations }) => {
                     self.operations.append(&mut operations);
-                    limits::check(self.operations.len(), limits::OPERATIONS, "edits in the reply")?;
+                    limits::check(
+                        self.operations.len(),
+                        limits::MAX_OPERATIONS,
+                        "edits in the reply",
+                    )?;
                     let length = rest.ceil_char_boundary(length.max(1));
                     self.prose_start = self.offset + length;
                     length

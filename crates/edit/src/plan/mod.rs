@@ -30,7 +30,7 @@ use crate::{Edit, Error, Reason, Recovery, Reply, limits};
 /// # Errors
 /// The first refusal, for any file. There is no partial plan.
 pub fn plan(reply: &Reply, files: &mut dyn Files, gates: &Gates) -> Result<Plan, Error> {
-    limits::check(reply.operations().len(), limits::OPERATIONS, "edits in the reply")?;
+    limits::check(reply.operations().len(), limits::MAX_OPERATIONS, "edits in the reply")?;
     let mut edits =
         Drafts::new(files, gates.allows(ObjectionKind::AlreadyApplied)).run(reply.operations())?;
     if edits.is_empty() {

@@ -180,8 +180,8 @@ fn an_edit_that_is_already_applied_is_refused() {
 
 #[test]
 fn input_past_a_limit_is_refused() {
-    check(&"a".repeat(limits::TEXT_BYTES + 1), &swap("a", "b"), Err("bytes in the file"));
-    check("a\n", &vec![Hunk::replace("a", "b"); limits::OPERATIONS + 1], Err("10000 hunks"));
+    check(&"a".repeat(limits::MAX_TEXT_BYTES + 1), &swap("a", "b"), Err("bytes in the file"));
+    check("a\n", &vec![Hunk::replace("a", "b"); limits::MAX_OPERATIONS + 1], Err("10000 hunks"));
 }
 
 #[test]
