@@ -44,7 +44,7 @@ def _run(command: Sequence[str | Path], root: Path, reply: str, **env: str) -> t
     return done.returncode, done.stdout.decode(errors="replace")
 
 
-def _program(name: str | Path, advice: str = "run `setup-peers` first") -> str:
+def program(name: str | Path, advice: str = "run `setup-peers` first") -> str:
     if not (found := shutil.which(name)):
         raise SystemExit(f"cannot find {name}: {advice}")
     return os.path.abspath(found)
@@ -57,7 +57,7 @@ def _tool_argument(reply: str) -> str:
 
 
 def _jig() -> Engine:
-    jig = _program(os.environ.get("JIG", "jig"), "set JIG to the binary's path")
+    jig = program(os.environ.get("JIG", "jig"), "set JIG to the binary's path")
     return Engine(
         lambda root, reply: _run([jig, "apply", "--root", root, "--json"], root, reply), ALL
     )
@@ -102,12 +102,12 @@ def _peer_worker(command: Sequence[str | Path], dialect: str) -> Engine:
 
 def _node_peer(name: str) -> Engine:
     return _peer_worker(
-        [_program("node"), WORKERS / "replace.mjs", name, peers_dir() / "node"], "json"
+        [program("node"), WORKERS / "replace.mjs", name, peers_dir() / "node"], "json"
     )
 
 
 def _mpatch() -> Engine:
-    mpatch = _program(peers_dir() / "mpatch/bin/mpatch")
+    mpatch = program(peers_dir() / "mpatch/bin/mpatch")
 
     def apply(root: Path, reply: str) -> tuple[int, str]:
         status, output = _run([mpatch, "--atomic", "-", "."], root, reply)
@@ -119,11 +119,11 @@ def _mpatch() -> Engine:
 ENGINES: dict[str, Callable[[], Engine]] = {
     "jig": _jig,
     "aider": lambda: _peer_worker(
-        [_program(peers_dir() / "aider/bin/python"), "-B", WORKERS / "edit_block.py"],
+        [program(peers_dir() / "aider/bin/python"), "-B", WORKERS / "edit_block.py"],
         "search_replace",
     ),
     "codex": lambda: _peer_command(
-        [_program(peers_dir() / "apply_patch")],
+        [program(peers_dir() / "apply_patch")],
         "apply_patch",
         tool_call=True,
         CODEX_HOME=str(peers_dir()),

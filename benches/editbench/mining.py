@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from difflib import SequenceMatcher
 from random import Random
+from typing import NamedTuple
 
 from .edits import Hunk, Lines, Row, occurrences, old_side
 from .releases import Pair, read_release
@@ -55,6 +56,23 @@ class Pool:
 
     def change(self, rng: Random) -> Hunk:
         return rng.choice(rng.choice(self.files(rng)))
+
+
+class File(NamedTuple):
+    package: str
+    path: str
+    lines: Lines
+
+
+def whole_files(pairs: Iterable[Pair]) -> dict[str, list[File]]:
+    """The files of the newer releases, by language."""
+    files: dict[str, list[File]] = defaultdict(list)
+    for pair in pairs:
+        for path, data in sorted(read_release(pair.client, pair.new).items()):
+            language = language_of(path)
+            if language and not _is_generated(path) and (lines := _lines(data)):
+                files[language].append(File(pair.new, path, lines))
+    return files
 
 
 def with_context(change: Hunk, size: int) -> Hunk | None:
