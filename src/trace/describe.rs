@@ -128,12 +128,17 @@ fn of_agent(agent: &str, kind: &EventKind, detail: Detail) -> Vec<Line> {
 /// A command's output opens with what went well, so this skips to what did not.
 fn first_error(text: &str) -> &str {
     let signs = ["error", "Error", "ERROR", "FAIL", "panicked"];
-    text.lines().find(|line| signs.iter().any(|sign| line.contains(sign))).unwrap_or(text)
+    // A file or a passing test may have such a word in its name.
+    let is_name = |line: &str| line.trim_start().starts_with("--> ") || line.ends_with(" ... ok");
+    let is_error = |line: &&str| !is_name(line) && signs.iter().any(|sign| line.contains(sign));
+    text.lines().find(is_error).unwrap_or(text)
 }
 
 pub(crate) fn of_call(call: &ToolCall) -> String {
     let keys = ["pattern", "command", "path", "name", "query", "url", "task"];
-    let subject = keys.iter().find_map(|key| call.arguments.get(key)?.as_str());
+    // The tools accept these in their place.
+    let aliases = ["cmd", "file_path", "file", "filename", "symbol"];
+    let subject = keys.iter().chain(&aliases).find_map(|key| call.arguments.get(key)?.as_str());
     one_line(&format!("{} {}", call.name, subject.unwrap_or_default()), LONGEST_LINE)
 }
 

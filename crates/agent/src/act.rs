@@ -193,6 +193,10 @@ pub(crate) fn stand_ins(calls: &[ToolCall]) -> Message {
 pub(crate) fn as_delivered(call: &ToolCall, outcome: &ToolOutcome) -> ToolResult {
     let mut result = outcome.result.clone();
     if outcome.is_final && is_echo(call, &result.text) {
+        if outcome.advice.iter().any(|advice| advice == NOT_FINISHED) {
+            result.text = outcome.advice.join("\n\n");
+            return result;
+        }
         result.text = "ok".into();
     }
     result.text.extend(outcome.advice.iter().flat_map(|advice| ["\n\n", advice]));

@@ -16,10 +16,11 @@ const INSTRUCTIONS: &str = "AGENTS.md";
 const INSTRUCTIONS_SHARE: usize = 4;
 const LAYOUT_SHARE: usize = 30;
 /// Even a small budget has room to list a small project.
-const MIN_LAYOUT_TOKENS: usize = 100;
+const MIN_LAYOUT_TOKENS: usize = 200;
 /// Hits are offered until they come to this many bytes for each token of the budget: about one and
 /// a half times what can fit, so that small ones can fill what large ones leave.
 const BYTES_OFFERED_PER_TOKEN: usize = 7;
+const MOST_UNCUT_LINES: usize = 30;
 
 /// Ranks a project's code for a task, and assembles the best of it.
 ///
@@ -142,8 +143,10 @@ impl Packer {
             let read =
                 || Some(Item::of_document(hit.path.clone(), index.read(index.find(&hit.path)?)?));
             let Some(file) = files.entry(hit.path.clone()).or_insert_with(read) else { continue };
-            let item =
-                file.clone().lines(hit.lines.clone()).with_blanks_after().fit(Fit::Windowable);
+            // The start of a short function passes for all of it, and its fault may be in the rest.
+            let is_short = hit.lines.end().saturating_sub(*hit.lines.start()) < MOST_UNCUT_LINES;
+            let fit = if is_short && !offers.is_empty() { Fit::Droppable } else { Fit::Windowable };
+            let item = file.clone().lines(hit.lines.clone()).with_blanks_after().fit(fit);
             let item = hit.focus.into_iter().fold(item, Item::focus);
             // One huge hit, of which little will fit, must not shut the others out.
             bytes_left = bytes_left.saturating_sub(item.bytes().min(self.assembler.budget()));

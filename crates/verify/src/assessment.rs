@@ -39,6 +39,10 @@ pub struct Assessment {
     /// What to tell a model of the checks, so that it can do better. `None` if nothing is known to be
     /// wrong: an inconclusive check must not start a repair. See also [`Self::objections`].
     pub feedback: Option<String>,
+    /// Whether the feedback is only of tests that fail just as they did before the change, and the
+    /// goal does not ask for passing tests. Pressing a model to fix those invites an unrelated hack.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub may_leave_failures: bool,
     /// Whether a proof is all that it lacks to be verified.
     #[serde(default)]
     pub(crate) lacks_only_proof: bool,
@@ -68,7 +72,7 @@ impl Assessment {
                 let parts: Vec<&str> =
                     self.feedback.iter().chain([feedback]).map(|it| &**it).collect();
                 self.feedback = Some(parts.join("\n\n"));
-                self.lacks_only_proof = false;
+                (self.lacks_only_proof, self.may_leave_failures) = (false, false);
                 if self.verdict != Verdict::Failed && self.evidence.fixed.is_empty() {
                     self.verdict = Verdict::Unverified;
                     self.reason = "nothing broke, but a model-written check fails".into();

@@ -1,5 +1,7 @@
 //! A report as text for a model.
 
+use std::collections::HashSet;
+
 use jig_sandbox::excerpt;
 
 use crate::{Outcome, Report, Test, TestOutcome};
@@ -12,11 +14,12 @@ const MOST_MESSAGE_BYTES: usize = 1_200;
 impl Report {
     /// The result in a few lines for a model, with the first failing assertions.
     pub fn describe(&self) -> String {
-        self.describe_first(&[])
+        self.describe_some(&[], &[])
     }
 
-    /// As [`describe`](Self::describe), but the failures in `first` lead.
-    pub(crate) fn describe_first(&self, first: &[String]) -> String {
+    /// As [`describe`](Self::describe), but the failures in `first` lead, and those in `unshown`
+    /// are only counted.
+    pub(crate) fn describe_some(&self, first: &[String], unshown: &[&str]) -> String {
         let check = &self.check;
         let mut failures: Vec<&Test> = self.failures().collect();
         match &self.outcome {
@@ -27,6 +30,13 @@ impl Report {
             outcome => return format!("`{check}` {outcome}."),
         }
         let mut text = format!("`{check}` fails {} of {} tests.", failures.len(), self.tests.len());
+        // The model would count more failures in a run of its own, and chase them.
+        let blocked = self.tests.iter().filter(|test| test.blocked.is_some()).count();
+        if blocked > 0 {
+            text += &format!(" {blocked} more cannot run here; ignore those.");
+        }
+        let unshown: HashSet<&str> = unshown.iter().copied().collect();
+        failures.retain(|test| !unshown.contains(&*test.id));
         // Failures that say the same are shown once. Modules fail alike if their last lines do.
         let mut groups: Vec<(&str, Vec<&Test>)> = Vec::new();
         let mut rest = Vec::new();

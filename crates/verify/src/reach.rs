@@ -51,11 +51,10 @@ impl<'a> Reach<'a> {
     /// Whether `goal` is plainly not to make the failing `tests` pass: it names what the patch
     /// changes, and neither speaks of failures nor names anything that they lead to.
     pub(crate) fn are_beside(&self, tests: &[String], goal: &str) -> bool {
-        let says = |list: &str| words(goal).flat_map(parts).any(|word| is_among(&word, list));
-        let is_repair = says(ABOUT_FAULTS);
-        if goal.is_empty() || says(ABOUT_FAILURES) || is_repair && says("test tests") {
+        if asks_for_passing(goal) {
             return false;
         }
+        let is_repair = says(goal, ABOUT_FAULTS);
         // In "Add a flag", the verb is not the function `add`.
         let has_verb = goal.starts_with(char::is_uppercase)
             && words(goal).nth(1).is_some_and(|word| is_among(word, "a an the"));
@@ -108,6 +107,17 @@ impl<'a> Reach<'a> {
             Found { graph, changed, is_everywhere }
         })
     }
+}
+
+/// Whether `goal` may be to make whatever fails pass.
+pub(crate) fn asks_for_passing(goal: &str) -> bool {
+    goal.is_empty()
+        || says(goal, ABOUT_FAILURES)
+        || says(goal, ABOUT_FAULTS) && says(goal, "test tests")
+}
+
+fn says(goal: &str, list: &str) -> bool {
+    words(goal).flat_map(parts).any(|word| is_among(&word, list))
 }
 
 /// The new lines that are not blank, and the line before each removal.

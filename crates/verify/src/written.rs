@@ -201,9 +201,11 @@ fn decide(before: &Report, after: &Report, path: &str, is_right: &dyn Fn(&Test) 
             .any(|old| old.outcome == TestOutcome::NotLoaded || old.id == before.check),
     };
     let real = after.failures().filter(failed_rightly).filter(|test| failure::is_real(test, path));
-    let real: Vec<String> = real.map(|test| test.id.clone()).collect();
-    if !real.is_empty() {
-        return Trial::Refutes { feedback: after.restricted_to(&real).describe() };
+    let mut real = real.peekable();
+    let passed = after.tests.iter().filter(|test| test.outcome == TestOutcome::Passed);
+    if real.peek().is_some() {
+        let sound: Vec<String> = real.chain(passed).map(|test| test.id.clone()).collect();
+        return Trial::Refutes { feedback: after.restricted_to(&sound).describe() };
     }
     if let Some(first) = after.failures().next() {
         return inconclusive(broken(
@@ -211,7 +213,6 @@ fn decide(before: &Report, after: &Report, path: &str, is_right: &dyn Fn(&Test) 
             first,
         ));
     }
-    let passed = after.tests.iter().filter(|test| test.outcome == TestOutcome::Passed);
     let tests: Vec<String> = passed.filter(failed_rightly).map(|test| test.id.clone()).collect();
     let is_lost = |old: &Test| {
         let is_test = old.outcome == TestOutcome::Failed && old.id != before.check;

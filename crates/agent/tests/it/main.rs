@@ -21,12 +21,19 @@ use serde_json::json;
 #[derive(serde::Deserialize, schemars::JsonSchema)]
 struct Nothing {}
 
+#[derive(serde::Deserialize, schemars::JsonSchema)]
+struct Done {
+    summary: Option<String>,
+}
+
 fn agent(model: &Scripted) -> Agent {
     let tools = Registry::new()
         .with(tool("ping", "", |_: Nothing| async { Ok("pong") }))
         .with(tool("look", "", |_: Nothing| async { Ok("seen") }).with_effect(Effect::Read))
         .with(tool("hang", "", |_: Nothing| std::future::pending::<Result<String, _>>()))
-        .with(tool("done", "", |_: Nothing| async { Ok(Output::finish("all done")) }));
+        .with(tool("done", "", |it: Done| async {
+            Ok(Output::finish(it.summary.unwrap_or_else(|| "all done".into())))
+        }));
     Agent::new(model.clone(), tools).instructions("Be brief.")
 }
 
@@ -73,10 +80,11 @@ async fn each_request_extends_the_one_before() {
 
 #[tokio::test]
 async fn finishing_beside_a_failed_call_does_not_end_the_turn() {
-    let model = Scripted::new().calls([("typo", json!({})), ("done", json!({}))]).say("oops");
+    let done = ("done", json!({"summary": "Fixed it"}));
+    let model = Scripted::new().calls([("typo", json!({})), done]).say("oops");
     let mut agent = agent(&model);
     assert_eq!(agent.run("go").await.unwrap().text, "oops");
-    assert!(results(&agent)[1].contains("Not finished"));
+    assert!(results(&agent)[1].starts_with("Not finished"));
 }
 
 #[tokio::test]

@@ -17,7 +17,7 @@ use super::stamp::Stamp;
 use crate::words::hash;
 
 /// Raise the number when the layout changes, or what is recorded of a file does.
-const FORMAT: &str = concat!("jig index 3 ", env!("CARGO_PKG_VERSION"), "\n");
+const FORMAT: &str = concat!("jig index 4 ", env!("CARGO_PKG_VERSION"), "\n");
 /// How every version starts.
 const SIGNATURE: &[u8] = b"jig index ";
 const EXTENSION: &str = "index";

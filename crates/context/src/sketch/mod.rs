@@ -163,7 +163,16 @@ impl Sketch {
                 LineKind::Blank | LineKind::Quoted => false,
             }
         };
-        above.end - above.rev().take_while(belongs).count()
+        let start_of = |above: Range<usize>| above.end - above.rev().take_while(belongs).count();
+        let start = start_of(above.clone());
+        if start == above.end && above.len() > 1 && self.kinds[start - 1] == LineKind::Blank {
+            // Some styles set a doc comment off by a blank line. At the top, it is the file's own.
+            let apart = start_of(above.start..start - 1);
+            if apart > 0 && document.line(apart).trim_ascii_start().starts_with("/**") {
+                return apart;
+            }
+        }
+        start
     }
 }
 

@@ -121,7 +121,7 @@ fn what_is_stored_changes_only_with_the_formats_number() {
     let bytes = fs::read(cached.file()).unwrap();
     let entry = bytes.windows(8).rposition(|window| window == b"src/a.py").unwrap();
     let digest = crc32fast::hash(&bytes[entry..bytes.len() - 4]);
-    assert_eq!((&bytes[..12], digest), (&b"jig index 3 "[..], 3_699_446_205));
+    assert_eq!((&bytes[..12], digest), (&b"jig index 4 "[..], 3_699_446_205));
 }
 
 #[test]

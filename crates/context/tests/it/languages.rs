@@ -153,3 +153,24 @@ fn ruby_and_php() {
     let php = "== a.php\n<?php\nclass Cart\n{\n    public function add($n)\n    {\n    }\n}";
     check(php, "Error in /var/www/a.php on line 5", "Cart.add 4-6");
 }
+
+#[test]
+fn a_doc_comment_may_stand_a_line_above_its_function() {
+    let fixture = "== a.js
+/** The file's own. */
+
+function first() {}
+
+/**
+ * Of the second.
+ */
+
+function second() {}
+
+// A remark.
+
+function third() {}";
+    check(fixture, "a.js:3", "first 3-3");
+    check(fixture, "a.js:9", "second 5-9");
+    check(fixture, "a.js:13", "third 13-13");
+}

@@ -55,6 +55,16 @@ fn a_long_function_is_windowed_around_its_line_under_its_header() {
 }
 
 #[test]
+fn a_short_function_is_shown_whole_or_not_at_all() {
+    let body: String = (0..20).map(|line| format!("    v{line} = 0\n")).collect();
+    let fixture = format!("== a.py\ndef levy():\n    return tax()\ndef tax():\n{body}    return 7");
+    let project = Project::new(&fixture);
+    let shown = [100, 400].map(|budget| project.index().pack("levy() is wrong", budget).text);
+    assert!(shown[0].contains("def levy") && !shown[0].contains("v0"), "{}", shown[0]);
+    assert!(shown[1].contains("return 7"), "{}", shown[1]);
+}
+
+#[test]
 fn a_long_docstring_gives_way_to_code() {
     let docstring = "    Lorem ipsum dolor sit amet.\n".repeat(60);
     let fixture = format!("== a.py\ndef levy():\n    '''\n{docstring}    '''\n    return 2");

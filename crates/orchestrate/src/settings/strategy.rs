@@ -6,6 +6,7 @@ use std::time::Duration;
 use jig_agent::{Budget, Limits};
 
 use super::models::ModelsExt;
+use super::models::provider_of;
 use super::{Models, Proposers, Settings, StrategyName};
 use crate::strategies::{Seat, refuse_same_provider};
 use crate::{
@@ -48,12 +49,20 @@ impl Settings {
         let others = authors.map(|name| models.chat(name)).collect::<Result<Vec<_>, _>>()?;
         let judge = models.chat(judge)?;
         let workers = Seat::ALL.iter().flat_map(|&seat| team.models(seat)).chain(&others);
-        for worker in workers.flat_map(|it| self.council.behind(it.name())) {
-            for judge in self.council.behind(judge.name()) {
+        for worker in workers.flat_map(|it| self.answering_for(it.name(), models)) {
+            for judge in self.answering_for(judge.name(), models) {
                 refuse_same_provider(judge, worker)?;
             }
         }
         Ok(Arc::new(Judge::new(strategy, team, judge)?))
+    }
+
+    /// Every model that may write a reply that is asked of `name`.
+    fn answering_for<'a>(&'a self, name: &'a str, models: &Models) -> Vec<&'a str> {
+        // The main model may be named by its provider alone, and `name` never is.
+        let is_main = name == models.main() || provider_of(name) == models.main();
+        let fallbacks = self.model.fallbacks.iter().filter(|_| is_main).map(String::as_str);
+        self.council.behind(name).into_iter().chain(fallbacks).collect()
     }
 
     /// Whether a model with tools does any of the work. If not, no question can be answered.

@@ -1,5 +1,6 @@
 //! The first message of a conversation.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use jig_verify::{Outcome, Report};
@@ -11,6 +12,7 @@ use crate::{Error, Job};
 /// Finding the suspect lines takes another, slower run of the check.
 const QUICK_CHECK: Duration = Duration::from_secs(15);
 const SUSPECTS_SHOWN: usize = 8;
+const MOST_NOTED_FILES: usize = 16;
 const MOST_DIFF_BYTES: usize = 16_000;
 
 /// The code comes first and the task last, where a weak model heeds it most.
@@ -39,7 +41,10 @@ impl Briefing {
     /// As above, with the code that the model in `seat` is likely to need.
     pub(super) async fn new(job: &Job, team: &Team, seat: Seat) -> Result<Self, Error> {
         let failed = job.verifier().baseline().iter().filter(|it| it.outcome == Outcome::Failed);
-        let mut query = vec![job.goal().to_owned()];
+        // The ranking heeds a path most in the first line, even that of a test or of declarations.
+        let (title, rest) = job.goal().trim_start().split_once('\n').unwrap_or((job.goal(), ""));
+        let title = [title].into_iter().chain(files_in_notes(job)).collect::<Vec<_>>().join(" ");
+        let mut query = vec![title, rest.to_owned()];
         query.extend(failed.map(Report::describe).chain(job.notes().iter().cloned()));
         if job.verifier().first_failure().is_some_and(|report| report.duration < QUICK_CHECK) {
             // An assertion often shares no word with the code that fails it.
@@ -72,6 +77,15 @@ impl Briefing {
         ];
         team.say(Prompt::Task, &values)
     }
+}
+
+/// The files that the latest note names, as a plan or a first look does.
+fn files_in_notes(job: &Job) -> BTreeSet<&str> {
+    let note = job.notes().last().map_or("", String::as_str);
+    let words = note.split(|c: char| c.is_whitespace() || "`'\",:;()".contains(c));
+    let paths = words.map(|it| it.trim_end_matches('.')).filter(|it| it.contains('.'));
+    let is_file = |path: &&str| job.scratch().root().resolve(path).is_ok_and(|it| it.is_file());
+    paths.filter(is_file).take(MOST_NOTED_FILES).collect()
 }
 
 /// The present diff. One that has to be cut still names every file.

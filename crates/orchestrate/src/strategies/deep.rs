@@ -113,13 +113,17 @@ impl Deep {
         let job = &job.with_note(team.say(Prompt::Plan, &[("plan", &plan.to_string())]))?;
         let mut implementer = Implementer::new(job, team).await?;
         let (count, mut summaries) = (plan.steps.len().to_string(), Vec::new());
+        let mut last_word = String::new();
         // The checks wait for the last step: half of a change that breaks nothing is no best patch.
         for (index, step) in plan.steps.iter().enumerate() {
             let number = (index + 1).to_string();
             job.stage(format!("implementing step {number} of {count}"));
             let values = [("number", &*number), ("count", &count), ("step", step)];
-            let mut before = job.snapshot()?;
-            let mut answer = implementer.turn(&team.say(Prompt::Step, &values)).await?;
+            let claim = index.checked_sub(edits).and_then(|at| claims.get(at));
+            let prompt = if claim.is_some() { Prompt::ClaimStep } else { Prompt::Step };
+            let at_first = job.snapshot()?;
+            let mut before = at_first.clone();
+            let mut answer = implementer.turn(&team.say(prompt, &values)).await?;
             let now = job.snapshot()?;
             let is_unstarted = now == *job.start() && index < edits;
             if is_unstarted || now == before && !answer.from_tool || has_leak(&answer.text) {
@@ -129,11 +133,21 @@ impl Deep {
                     job.warn(format!("step {number} may not have been done: {step}"));
                 }
             }
-            summaries.push(answer.text);
+            if let Some(claim) = claim.filter(|_| !implementer.has_used_tools()) {
+                job.warn(format!("this claim was accepted with nothing read or run: {claim}"));
+            }
+            // "Already done" says nothing to a user, who has not seen the steps.
+            summaries.extend((job.snapshot()? != at_first).then(|| answer.text.clone()));
+            last_word = answer.text;
         }
         implementer.repair(job.start().clone(), Change::Owed, REPAIRS).await?;
         let mut conclusion = implementer.conclusion()?;
-        summaries.push(conclusion.summary);
+        let since_steps = conclusion
+            .summary
+            .strip_prefix(&last_word)
+            .filter(|it| !summaries.is_empty() && (it.is_empty() || it.starts_with('\n')));
+        summaries.push(since_steps.unwrap_or(&conclusion.summary).trim().to_owned());
+        summaries.retain(|it| !it.is_empty());
         summaries.dedup();
         conclusion.summary = summaries.join("\n");
         Ok(conclusion)

@@ -1,6 +1,7 @@
 //! The conversation in which code is changed, which every strategy with a model shares.
 
 use jig_agent::{Agent, Answer};
+use jig_llm::{Message, ToolCall};
 use jig_sandbox::Snapshot;
 use jig_tools::Role;
 use jig_verify::{Assessment, Hit, Outcome, Verdict};
@@ -10,6 +11,9 @@ use super::coach::Coach;
 use super::{Seat, Team};
 use crate::prompts::{Occasion, Prompt};
 use crate::{Conclusion, Error, Job, is_question};
+
+const EDITS: &[&str] = &["edit_file", "create_file", "delete_file", "apply_patch"];
+const FINISH: &str = "finish";
 
 /// Whether a turn that changes nothing is sent back.
 #[derive(Clone, Copy, PartialEq)]
@@ -34,16 +38,17 @@ pub(super) struct Implementer {
 
 impl Implementer {
     pub(super) async fn new(job: &Job, team: &Team) -> Result<Self, Error> {
-        let mut briefing = Briefing::new(job, team, Seat::Implementer).await?;
+        let briefing = Briefing::new(job, team, Seat::Implementer).await?;
         let coach = Coach::new(job, &team.reflexes);
         let mut advice = coach.on(Occasion::Goal, job.goal());
-        if job.verifier().first_failure().is_some() {
+        let fails = job.verifier().first_failure().is_some();
+        if fails {
             advice.extend(coach.on(Occasion::Output, &briefing.checks));
         }
         let all_pass = job.verifier().baseline().iter().all(|it| it.outcome == Outcome::Passed);
-        if team.asks_for_test && all_pass && !briefing.checks.is_empty() && !is_question(job.goal())
-        {
-            briefing.checks += &format!("\n{}", team.say(Prompt::NoFailingTest, &[]));
+        if team.asks_for_test && !briefing.checks.is_empty() && !is_question(job.goal()) {
+            advice.extend(all_pass.then(|| team.say(Prompt::NoFailingTest, &[])));
+            advice.extend(fails.then(|| team.say(Prompt::OldFailures, &[])));
         }
         let (seat, role) = (Seat::Implementer, Role::Implementer);
         let instructions = team.say(Prompt::Implementer, &[]);
@@ -100,6 +105,7 @@ impl Implementer {
             let (is_idle, is_last) = (now == last_seen, done == repairs);
             // A model that idles twice, or rambles until it is cut off, will not be talked round.
             let is_hopeless = is_idle && (was_idle || self.is_cut_short);
+            let mut may_leave = false;
             let message = if is_idle || now == *self.job.start() {
                 let reminder = self.reminder(&now).filter(|_| is_owed && !is_hopeless && !is_last);
                 reminder.map(|prompt| self.team.say(prompt, &[]))
@@ -107,11 +113,25 @@ impl Implementer {
                 let assessment = self.job.assess().await?;
                 let is_spent = assessment.verdict == Verdict::Failed || !self.told.is_empty();
                 is_owed = assessment.feedback.is_some() && !is_last;
-                if is_last && is_spent { None } else { self.faults(assessment, is_owed) }
+                may_leave = is_owed && assessment.may_leave_failures && assessment.hits.is_empty();
+                // The checks find an edit that is missing only if one of them needs it.
+                let is_unproven = assessment.verdict == Verdict::Unverified && !is_last;
+                let lost_edit = is_unproven.then(|| self.lost_edit()).flatten();
+                may_leave |= lost_edit.is_some() && !is_owed;
+                let faults =
+                    if is_last && is_spent { None } else { self.faults(assessment, is_owed) };
+                [faults, lost_edit].into_iter().flatten().reduce(|one, next| one + "\n\n" + &next)
             };
             let Some(message) = message else { break };
             (last_seen, was_idle) = (now, is_idle);
-            self.turn(&message).await?;
+            let account = self.summary.clone();
+            let answer = self.turn(&message).await?;
+            if may_leave && answer.from_tool && self.job.snapshot()? == last_seen {
+                if account != answer.text {
+                    self.summary = format!("{account}\n{}", answer.text).trim().to_owned();
+                }
+                break;
+            }
         }
         Ok(())
     }
@@ -139,6 +159,30 @@ impl Implementer {
         Ok(())
     }
 
+    /// The replies and tool results since the model was last spoken to.
+    fn latest_turn(&self) -> &[Message] {
+        self.agent.messages().rsplit(|it| it.role == jig_llm::Role::User).next().unwrap_or_default()
+    }
+
+    /// Whether the latest turn did anything but finish.
+    pub(super) fn has_used_tools(&self) -> bool {
+        self.latest_turn().iter().flat_map(Message::tool_calls).any(|call| call.name != FINISH)
+    }
+
+    /// A reminder, if the latest turn's last edits were not all made.
+    fn lost_edit(&self) -> Option<String> {
+        let is_edit = |call: &&ToolCall| EDITS.contains(&call.name.as_str());
+        let mut exchanges = self.latest_turn().iter().zip(self.latest_turn().iter().skip(1));
+        let (reply, results) = exchanges.rfind(|it| it.0.tool_calls().any(|it| is_edit(&it)))?;
+        // A model that finished in the same reply has been held back once already.
+        if reply.tool_calls().any(|call| call.name == FINISH) {
+            return None;
+        }
+        let mut outcomes = reply.tool_calls().zip(results.tool_results());
+        let (_, refusal) = outcomes.find(|(call, result)| is_edit(call) && result.is_error)?;
+        Some(self.team.say(Prompt::LostEdit, &[("refusal", refusal.text.lines().next()?)]))
+    }
+
     fn has_created(&self) -> bool {
         let mut calls = self.agent.messages().iter().flat_map(|it| it.tool_calls());
         calls.any(|call| call.name == "create_file")
@@ -164,7 +208,11 @@ impl Implementer {
         let objections = assessment.objections().unwrap_or_default();
         let failure = assessment.feedback.filter(|_| with_failure).unwrap_or_default();
         self.told.extend(assessment.hits);
-        let advice = self.coach.on(Occasion::Output, &failure).join("\n");
+        let mut advice = self.coach.on(Occasion::Output, &failure);
+        if assessment.may_leave_failures && !failure.is_empty() && objections.is_empty() {
+            advice.push(self.team.say(Prompt::MayLeave, &[]));
+        }
+        let advice = advice.join("\n");
         let values = [("failure", &*failure), ("objections", &objections), ("advice", &advice)];
         (!failure.is_empty() || !objections.is_empty())
             .then(|| self.team.say(Prompt::NotDone, &values))

@@ -307,6 +307,22 @@ fn a_files_paths_start_at_its_folder_or_at_home() {
 }
 
 #[test]
+fn a_judge_is_on_no_provider_that_a_worker_falls_back_to() {
+    let strategy = |main: &str, judge: &str| {
+        let settings = settings(&format!(
+            "model.name = '{main}'\nmodel.fallbacks = ['vllm/b']\nroles.judge = '{judge}'"
+        ));
+        let models = Models::new(&settings, |_| Some("a-key".into()));
+        settings.strategy(&models).map(drop).map_err(|it| it.to_string())
+    };
+    for main in ["ollama/a", "deepseek"] {
+        let error = strategy(main, "vllm/c").unwrap_err();
+        assert!(error.contains("same provider as vllm/b"), "{error}");
+        assert_eq!(strategy(main, "llamacpp/c"), Ok(()));
+    }
+}
+
+#[test]
 fn the_embedded_model_is_refused_work_that_needs_tools() {
     for toml in ["run.strategy = 'deep'", "run.verify = true", "run.escalate = ['embedded']"] {
         let settings = settings(&format!("{toml}\nrun.pinpoint = 'rules'"));

@@ -25,6 +25,8 @@ const TOOLS = new Map([
   ["finish", ["check", "Finish"]],
 ]);
 const SUBJECTS = ["pattern", "command", "path", "name", "query", "url", "task"];
+// The tools accept these in their place.
+SUBJECTS.push("cmd", "file_path", "file", "filename", "symbol");
 
 /** @param {ToolCall} call */
 export function callLine(call) {

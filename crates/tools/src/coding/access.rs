@@ -8,6 +8,7 @@ use jig_files::{Error as FileError, Root};
 use super::Workbench;
 use crate::{Error, names};
 
+const MOST_LISTED_BESIDE: usize = 8;
 const MOST_SUGGESTED_PATHS: usize = 5;
 const MOST_GLOB_BYTES: usize = 256;
 const MOST_PATH_BYTES: usize = 4096;
@@ -165,11 +166,18 @@ impl Workbench {
             ))
         };
         let files = self.files_in(&Scope::Under(String::new()));
+        let folder_of = |path: &'_ str| path.rsplit_once('/').map(|(folder, _)| folder.to_owned());
+        let folder = folder_of(path);
+        let beside = files.iter().filter(|file| folder.is_some() && folder_of(file) == folder);
+        let beside: Vec<String> = beside.cloned().collect();
         let mut similar: Vec<_> = files.into_iter().filter_map(rank).collect();
         similar.sort();
+        let is_misspelt = similar.first().is_some_and(|best| best.0 <= name.len() / 4);
         let similar: Vec<_> =
             similar.into_iter().take(MOST_SUGGESTED_PATHS).map(|it| it.2).collect();
-        let advice = if similar.is_empty() {
+        let advice = if !is_misspelt && (1..=MOST_LISTED_BESIDE).contains(&beside.len()) {
+            format!("Its folder holds {}", beside.join(", "))
+        } else if similar.is_empty() {
             "Call list_files to see what does".into()
         } else {
             format!("Similar paths: {}", similar.join(", "))

@@ -120,7 +120,9 @@ pub(super) fn edit<F>(
     let first = operations.first().and_then(|first| bench.permitted(&first.path).ok());
     let is_one_file = operations.windows(2).all(|pair| matches!(pair, [a, b] if a.path == b.path));
     let edits_only = operations.iter().all(|operation| operation.action.hunk().is_some());
+    let is_lone = operations.len() == 1;
     bench.apply(operations, call).map_err(|error| {
+        let error = if is_lone { error.reworded(without_hunk_number) } else { error };
         let Some(name) = first.filter(|_| is_one_file && error.cause() == Some("file")) else {
             return error;
         };
@@ -137,6 +139,12 @@ pub(super) fn edit<F>(
             error
         }
     })
+}
+
+/// A model that sent one edit has never heard of hunks. Later lines quote the file, and stay.
+fn without_hunk_number(why: &str) -> String {
+    let (first, quoted) = why.split_at(why.find(['`', '\n']).unwrap_or(why.len()));
+    first.replacen(" (hunk 1)", "", 1).replacen(" hunk 1 ", " the edit ", 1) + quoted
 }
 
 pub(super) fn patch(

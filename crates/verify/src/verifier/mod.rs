@@ -1,6 +1,7 @@
 mod added;
 mod assess;
 mod builder;
+mod feedback;
 mod flips;
 mod runs;
 mod screen;

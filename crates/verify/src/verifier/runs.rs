@@ -1,11 +1,8 @@
 //! The rules that turn reports into a verdict.
 
-use std::collections::HashSet;
-
 use crate::assessment::BY_MODEL;
-use crate::describe::listed;
 use crate::reach::Reach;
-use crate::{Assessment, Evidence, Outcome, Report, TestOutcome, Verdict, blocked};
+use crate::{Assessment, Evidence, Outcome, Report, Verdict, blocked};
 
 /// The runs on which an assessment rests. Each slice has one report for each check.
 #[derive(Default)]
@@ -52,7 +49,8 @@ impl Runs<'_> {
             tests_changed: self.tests_changed,
             hits: Vec::new(),
             blocked,
-            feedback,
+            may_leave_failures: feedback.as_ref().is_some_and(|it| it.is_optional),
+            feedback: feedback.map(|it| it.text),
         }
     }
 
@@ -127,45 +125,6 @@ impl Runs<'_> {
                 failures.any(|test| !is_old(&test.id))
             }
         })
-    }
-
-    fn feedback(&self, judged: &[Report], evidence: &Evidence) -> Option<String> {
-        let failing = |reports: &[Report]| -> Vec<String> {
-            let failed = reports.iter().filter(|report| report.outcome == Outcome::Failed);
-            failed.map(|report| report.describe_first(&evidence.broke)).collect()
-        };
-        let mut parts = failing(self.after);
-        if parts.is_empty() && self.with_original_tests.is_some() {
-            parts = failing(judged);
-            let note = "Your changes to tests do not count: the original tests judge the work.";
-            parts.extend((!parts.is_empty()).then(|| note.to_owned()));
-        }
-        // A test that was skipped or removed shows in no report.
-        let reports = || self.after.iter().chain(judged);
-        let shown: HashSet<&str> = reports().flat_map(Report::failures).map(|it| &*it.id).collect();
-        let is_unshown = |id: &&str| !shown.contains(id) && reports().all(|it| it.check != *id);
-        let gone: Vec<&str> =
-            evidence.broke.iter().map(String::as_str).filter(is_unshown).collect();
-        let is_unloaded = judged.iter().any(|report| {
-            report.outcome == Outcome::Failed && report.tests.is_empty()
-                || report.failures().any(|test| test.outcome == TestOutcome::NotLoaded)
-        });
-        if parts.is_empty() && !evidence.still_failing.is_empty() {
-            let ids: Vec<&str> = evidence.still_failing.iter().map(String::as_str).collect();
-            parts.push(format!("These must run and pass: {}", listed(&ids)));
-        }
-        if gone.is_empty() {
-            let count = evidence.broke.len();
-            parts.extend(
-                (count > 0).then(|| format!("Your change caused {count} of these failures.")),
-            );
-        } else if is_unloaded {
-            parts.push(format!("{} tests that passed before your change did not run.", gone.len()));
-        } else {
-            let ids = listed(&gone);
-            parts.push(format!("These passed before your change, and now do not run: {ids}"));
-        }
-        (!parts.is_empty()).then(|| parts.join("\n\n"))
     }
 }
 

@@ -3,7 +3,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use jig_sandbox::{Sandbox, Scratch, Unconfined};
-use jig_verify::{Check, Error, Outcome, Report, Scope, Verdict, Verifier};
+use jig_verify::{Check, Error, Intent, Outcome, Report, Scope, Verdict, Verifier};
 
 use crate::project::*;
 
@@ -34,7 +34,7 @@ async fn the_verdict_follows_the_tests() {
     fix_rate(&project);
     let broke = project.assess(&verifier, |it| it.replace("fees.py", "'fees'", "''")).await;
     assert_eq!(broke.verdict, Verdict::Failed);
-    assert_holds(&broke.feedback.unwrap(), "caused 1 of these failures");
+    assert_holds(&broke.feedback.unwrap(), "Your change broke: test_fees.Fees.test_name\n");
 }
 
 #[tokio::test]
@@ -81,6 +81,50 @@ async fn an_old_failure_is_excused_only_if_it_is_far_from_the_change() {
         assert_eq!(related.verdict, Verdict::Unverified, "{body}");
         assert_holds(&related.feedback.unwrap(), "test_old");
     }
+}
+
+#[tokio::test]
+async fn feedback_tells_old_failures_from_new_ones() {
+    if lacks_python() {
+        return;
+    }
+    let project = Project::new(&format!(
+        "{FEES}\n    def test_old(self):\n        assert fees.rate() > 8, 'too low'"
+    ));
+    let verifier = project.verifier(&[UNITTEST]).await;
+    let assess = async |goal: &str| {
+        let assessment = verifier.assess_for(&project.scratch, &Intent::new(goal)).await.unwrap();
+        (assessment.feedback.unwrap(), assessment.may_leave_failures)
+    };
+    let as_before = "Failing just as before your change: test_fees.Fees.test_old";
+
+    project.replace("fees.py", "return 2", "return 4");
+    assert!(!assess("Raise the rate").await.1);
+
+    project.replace("fees.py", "return 4", "return 3");
+    let (feedback, may_leave) = assess("Raise the rate").await;
+    assert_holds(&feedback, "too low");
+    assert_holds(&feedback, &format!("Your change fixed: test_fees.Fees.test_rate\n{as_before}"));
+    assert!(may_leave && !assess("Make the tests pass").await.1);
+
+    project.replace("fees.py", "'fees'", "'dues'");
+    let (feedback, may_leave) = assess("Raise the rate").await;
+    assert_holds(&feedback, "Your change broke: test_fees.Fees.test_name\n");
+    assert_holds(&feedback, as_before);
+    assert!(!may_leave && !feedback.contains("too low"), "{feedback}");
+
+    // Once the test expects the new name, what still fails is not laid to the change.
+    project.replace("test_fees.py", "'fees')", "'dues')\n\n");
+    let (feedback, may_leave) = assess("Raise the rate").await;
+    assert_holds(&feedback, as_before);
+    assert!(may_leave && !feedback.contains("broke"), "{feedback}");
+
+    project.replace("test_fees.py", "> 8", "> 1");
+    project.replace("fees.py", "'dues'", "'fees'");
+    project.replace("test_fees.py", "'dues'", "'fees'");
+    let (feedback, may_leave) = assess("Raise the rate").await;
+    assert_holds(&feedback, "the original tests judge the work");
+    assert!(!may_leave);
 }
 
 #[tokio::test]

@@ -142,12 +142,17 @@ fn checker_task(job: &Job, team: &Team) -> Result<String, Error> {
         };
         changes.iter().map(shared).max()
     };
+    let is_namesake = |path: &str| {
+        let stem = |it: &str| Some(Path::new(it).file_stem()?.to_str()?.to_lowercase());
+        let own = stem(path).unwrap_or_default();
+        changes.iter().filter_map(|it| stem(&it.path)).any(|changed| own.contains(&changed))
+    };
     let mut paths = root.files();
     paths.retain(|it| {
         let is_hidden = it.split('/').any(|part| part.starts_with('.'));
         is_changed(it) || !is_hidden && (language(it).is_some() || is_manifest(it))
     });
-    paths.sort_by_cached_key(|it| (!is_changed(it), Reverse(depth_shared(it))));
+    paths.sort_by_cached_key(|it| (!is_changed(it), Reverse(depth_shared(it)), !is_namesake(it)));
     let (tests, sources): (Vec<&str>, Vec<&str>) =
         paths.iter().map(String::as_str).partition(|it| jig_syntax::is_test_path(it));
 

@@ -123,3 +123,35 @@ async fn a_claim_of_success_after_the_last_step_fails() {
     assert_returns(&outcome, Status::Failed, "4");
     assert_holds(&told(&implementer, 2), "Not done yet");
 }
+
+#[tokio::test]
+async fn the_user_hears_of_a_claim_taken_on_trust_and_not_of_idle_steps() {
+    for has_looked in [false, true] {
+        let merger = script().end(&format!("{STEP}\nAlready handled: test_fees.py"));
+        let mut implementer = fixing().end("Raised it.");
+        if has_looked {
+            implementer = implementer.call("read_file", json!({"path": "test_fees.py"}));
+        }
+        let implementer = implementer.end("The claim is true.");
+        let outcome = run(deep(agreeing(), &merger, &implementer)).await;
+        assert!(!told(&implementer, 2).contains("just call finish"));
+        assert_eq!(outcome.conclusion.summary, "Raised it.");
+        let warnings = outcome.conclusion.warnings.concat();
+        assert_eq!(warnings.contains("nothing read or run: Already handled"), !has_looked);
+    }
+}
+
+#[tokio::test]
+async fn the_implementer_is_shown_the_files_that_the_plan_names() {
+    let rivals =
+        (0..40).map(|n| format!("== m{n}.py\ndef raise_the_rate_{n}():\n    return rate()\n"));
+    let files =
+        format!("{FEES}{}== types/x.d.ts\nexport type Tariff = 2;", rivals.collect::<String>());
+    let (merger, implementer) = (script().end("1. types/x.d.ts: make it 3"), fixing().finish());
+    run_in(&files, GOAL, &[GREP], deep(agreeing(), &merger, &implementer)).await;
+    let briefing = told(&implementer, 0);
+    assert!(
+        briefing.find("## types/x.d.ts").unwrap() < briefing.find("## m").unwrap(),
+        "{briefing}"
+    );
+}

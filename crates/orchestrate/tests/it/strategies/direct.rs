@@ -9,7 +9,7 @@ use jig_sandbox::Unconfined;
 use jig_verify::{CommandCheck, Verdict};
 use serde_json::json;
 
-use super::{FEES, GOAL, GREP, Moves, assert_fix_alone, fixing, told};
+use super::{FEES, GOAL, GREP, Moves, assert_fix_alone, fixing, run_in, told};
 use crate::project::{Project, UNITTEST, assert_holds, lacks_python};
 
 async fn direct(goal: &str, checks: &[&str], model: &Scripted) -> Outcome {
@@ -42,6 +42,39 @@ async fn a_claim_of_success_goes_back_with_the_assertion_and_fails() {
     assert_holds(&told(&model, 2), "AssertionError: 4 != 3");
     assert_eq!(outcome.status, Status::Failed);
     assert!(outcome.error.is_none());
+}
+
+#[tokio::test]
+async fn a_model_is_not_pressed_to_fix_what_failed_before() {
+    if lacks_python() {
+        return;
+    }
+    let files = format!("{FEES}\n    def test_old(self):\n        assert fees.rate() > 8");
+    let model = fixing().end("Raised it.").end("test_old is another matter.");
+    let outcome = run_in(&files, GOAL, &[UNITTEST], Direct::new(model.clone())).await;
+    assert_fix_alone(&outcome, Status::Unverified);
+    assert_holds(&told(&model, 2), "no part of the task, change nothing");
+    assert_eq!(outcome.conclusion.summary, "Raised it.\ntest_old is another matter.");
+
+    let model = fixing().finish().finish().finish();
+    run_in(&files, "Make the tests pass", &[UNITTEST], Direct::new(model.clone())).await;
+    assert!(!told(&model, 2).contains("no part of the task"));
+    assert_holds(&told(&model, 3), "You have changed nothing");
+}
+
+#[tokio::test]
+async fn a_refused_edit_is_recalled_once_if_no_check_proves_the_patch() {
+    let slipping = || fixing().edit("def tariff():", "def fee():").finish();
+    let model = slipping().finish();
+    assert_fix_alone(&direct(GOAL, &["true"], &model).await, Status::Unverified);
+    assert_holds(
+        &told(&model, 3),
+        "not sent it again:\nnothing changed: in fees.py, the old text is",
+    );
+
+    assert_fix_alone(&direct(GOAL, &[GREP], &slipping()).await, Status::Verified);
+    let mended = Scripted::new().edit("return 9", "return 3").edit("2", "3").finish();
+    assert_fix_alone(&direct(GOAL, &["true"], &mended).await, Status::Unverified);
 }
 
 #[tokio::test]

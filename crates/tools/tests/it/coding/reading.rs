@@ -27,6 +27,7 @@ async fn reading() {
         read_file {"path": "a.bin"}
         read_file {"path": "pkg"}
         read_file {"path": "src/fee.py"}
+        read_file {"path": "pkg/prices.py"}
         read_file {"path": "nothing.rs"}
         read_file {"path": "../beside.py"}
         read_file {"path": "pkg/fees.py", "lines": "1-2"}
