@@ -158,3 +158,14 @@ pub(crate) fn one_line(text: &str, most: usize) -> String {
     let line: String = chars.by_ref().take(most).collect();
     if chars.next().is_some() { line + "…" } else { line }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::first_error;
+
+    #[test]
+    fn a_name_is_not_taken_for_an_error() {
+        let output = " --> src/error.rs:1:7\ntest parse_errors ... ok\nerror: test failed\nend";
+        assert_eq!(first_error(output), "error: test failed");
+    }
+}

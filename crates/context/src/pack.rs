@@ -146,8 +146,8 @@ impl Packer {
             // The start of a short function passes for all of it, and its fault may be in the rest.
             let is_short = hit.lines.end().saturating_sub(*hit.lines.start()) < MOST_UNCUT_LINES;
             let fit = if is_short && !offers.is_empty() { Fit::Droppable } else { Fit::Windowable };
-            let item = file.clone().lines(hit.lines.clone()).with_blanks_after().fit(fit);
-            let item = hit.focus.into_iter().fold(item, Item::focus);
+            let item = file.clone().lines(hit.lines.clone()).with_blanks_after();
+            let item = hit.focus.into_iter().fold(item, Item::focus).fit(fit);
             // One huge hit, of which little will fit, must not shut the others out.
             bytes_left = bytes_left.saturating_sub(item.bytes().min(self.assembler.budget()));
             offers.push((hit, item));

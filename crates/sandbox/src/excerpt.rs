@@ -4,8 +4,8 @@ const TELLING: &[&str] =
 const MOST_LINE_BYTES: usize = 400;
 
 /// Cuts a command's output to about `max_bytes`, keeping its start, its end, and between them the
-/// lines that hold errors, assertions and their locations. If there are any, rustc's warnings and
-/// the tests that passed are the first to go. Each gap is marked.
+/// lines that hold errors, assertions and their locations. If something failed, rustc's warnings
+/// and the tests that passed are left out. Each gap is marked.
 ///
 /// ```
 /// let log = format!("start\n{0}error: no such field\n{0}end\n", "noise\n".repeat(1000));
@@ -21,10 +21,8 @@ pub fn excerpt(output: &str, max_bytes: usize) -> String {
     let longest = MOST_LINE_BYTES.min(max_bytes / 4);
     let lines: Vec<&str> = output.lines().collect();
     let is_telling = |&index: &usize| TELLING.iter().any(|word| lines[index].contains(word));
-    let mut wanted = without_chatter(&lines);
-    if !wanted.iter().any(is_telling) {
-        wanted = (0..lines.len()).collect();
-    }
+    let has_failed = lines.iter().any(|it| it.starts_with("error") || it.ends_with(" ... FAILED"));
+    let wanted = if has_failed { without_chatter(&lines) } else { (0..lines.len()).collect() };
 
     let mut kept = vec![false; lines.len()];
     let mut room = 0;
@@ -87,6 +85,7 @@ mod tests {
 
     #[test]
     fn warnings_are_shown_if_nothing_is_worse() {
-        assert!(excerpt(&WARNING.repeat(40), 400).starts_with(WARNING));
+        let log = format!("{}   Compiling thiserror v2\n", WARNING.repeat(40));
+        assert!(excerpt(&log, 400).starts_with(WARNING));
     }
 }

@@ -39,8 +39,9 @@ pub struct Assessment {
     /// What to tell a model of the checks, so that it can do better. `None` if nothing is known to be
     /// wrong: an inconclusive check must not start a repair. See also [`Self::objections`].
     pub feedback: Option<String>,
-    /// Whether the feedback is only of tests that fail just as they did before the change, and the
-    /// goal does not ask for passing tests. Pressing a model to fix those invites an unrelated hack.
+    /// Whether the feedback is only of tests that fail just as they did before, the change fixes
+    /// or edits other tests, and the goal does not ask for passing tests. Pressing a model to fix
+    /// those invites an unrelated hack.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub may_leave_failures: bool,
     /// Whether a proof is all that it lacks to be verified.

@@ -33,7 +33,7 @@ impl Report {
         // The model would count more failures in a run of its own, and chase them.
         let blocked = self.tests.iter().filter(|test| test.blocked.is_some()).count();
         if blocked > 0 {
-            text += &format!(" {blocked} more cannot run here; ignore those.");
+            text += &format!(" {blocked} more cannot run here, and are not counted.");
         }
         let unshown: HashSet<&str> = unshown.iter().copied().collect();
         failures.retain(|test| !unshown.contains(&*test.id));

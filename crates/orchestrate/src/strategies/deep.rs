@@ -124,6 +124,7 @@ impl Deep {
             let at_first = job.snapshot()?;
             let mut before = at_first.clone();
             let mut answer = implementer.turn(&team.say(prompt, &values)).await?;
+            let mut has_looked = implementer.has_used_tools();
             let now = job.snapshot()?;
             let is_unstarted = now == *job.start() && index < edits;
             if is_unstarted || now == before && !answer.from_tool || has_leak(&answer.text) {
@@ -132,12 +133,16 @@ impl Deep {
                 if job.snapshot()? == before && !answer.from_tool {
                     job.warn(format!("step {number} may not have been done: {step}"));
                 }
+                has_looked |= implementer.has_used_tools();
             }
-            if let Some(claim) = claim.filter(|_| !implementer.has_used_tools()) {
+            if let Some(claim) = claim.filter(|_| !has_looked) {
                 job.warn(format!("this claim was accepted with nothing read or run: {claim}"));
             }
-            // "Already done" says nothing to a user, who has not seen the steps.
-            summaries.extend((job.snapshot()? != at_first).then(|| answer.text.clone()));
+            // The user has not seen the steps, so "already done" or "I cannot" needs its subject.
+            let is_idle = job.snapshot()? == at_first && !answer.text.trim().is_empty();
+            let subject = claim.unwrap_or(step).lines().next().filter(|_| is_idle);
+            let said = subject.map(|it| format!("No change for \"{it}\": {}", answer.text));
+            summaries.push(said.unwrap_or_else(|| answer.text.clone()));
             last_word = answer.text;
         }
         implementer.repair(job.start().clone(), Change::Owed, REPAIRS).await?;
@@ -145,7 +150,7 @@ impl Deep {
         let since_steps = conclusion
             .summary
             .strip_prefix(&last_word)
-            .filter(|it| !summaries.is_empty() && (it.is_empty() || it.starts_with('\n')));
+            .filter(|it| it.is_empty() || it.starts_with('\n'));
         summaries.push(since_steps.unwrap_or(&conclusion.summary).trim().to_owned());
         summaries.retain(|it| !it.is_empty());
         summaries.dedup();

@@ -32,6 +32,8 @@ pub(super) struct Implementer {
     opening: Option<String>,
     /// The gates' hits that have gone back to a model, and will not again.
     told: Vec<Hit>,
+    /// What the latest turn began with.
+    asked: String,
     summary: String,
     is_cut_short: bool,
 }
@@ -60,6 +62,7 @@ impl Implementer {
             coach,
             opening: Some(briefing.render(team, &advice.join("\n"))),
             told: Vec::new(),
+            asked: String::new(),
             summary: String::new(),
             is_cut_short: false,
         })
@@ -73,7 +76,8 @@ impl Implementer {
     /// One turn. The first may have an empty `message`.
     pub(super) async fn turn(&mut self, message: &str) -> Result<Answer, Error> {
         let opening = self.opening.take().unwrap_or_default();
-        let answer = self.agent.run(format!("{opening}\n\n{message}").trim()).await?;
+        self.asked = format!("{opening}\n\n{message}").trim().to_owned();
+        let answer = self.agent.run(self.asked.as_str()).await?;
         (self.summary, self.is_cut_short) = (answer.text.clone(), answer.is_cut_short);
         Ok(answer)
     }
@@ -113,7 +117,7 @@ impl Implementer {
                 let assessment = self.job.assess().await?;
                 let is_spent = assessment.verdict == Verdict::Failed || !self.told.is_empty();
                 is_owed = assessment.feedback.is_some() && !is_last;
-                may_leave = is_owed && assessment.may_leave_failures && assessment.hits.is_empty();
+                may_leave = is_owed && self.may_leave(&assessment);
                 // The checks find an edit that is missing only if one of them needs it.
                 let is_unproven = assessment.verdict == Verdict::Unverified && !is_last;
                 let lost_edit = is_unproven.then(|| self.lost_edit()).flatten();
@@ -159,9 +163,11 @@ impl Implementer {
         Ok(())
     }
 
-    /// The replies and tool results since the model was last spoken to.
+    /// The messages of the latest turn, in which hooks may have spoken too.
     fn latest_turn(&self) -> &[Message] {
-        self.agent.messages().rsplit(|it| it.role == jig_llm::Role::User).next().unwrap_or_default()
+        let is_start =
+            |it: &Message| it.role == jig_llm::Role::User && it.text().contains(&self.asked);
+        self.agent.messages().rsplit(is_start).next().unwrap_or_default()
     }
 
     /// Whether the latest turn did anything but finish.
@@ -180,7 +186,8 @@ impl Implementer {
         }
         let mut outcomes = reply.tool_calls().zip(results.tool_results());
         let (_, refusal) = outcomes.find(|(call, result)| is_edit(call) && result.is_error)?;
-        Some(self.team.say(Prompt::LostEdit, &[("refusal", refusal.text.lines().next()?)]))
+        let cause = refusal.text.lines().next()?.split(". ").next()?;
+        Some(self.team.say(Prompt::LostEdit, &[("refusal", cause)]))
     }
 
     fn has_created(&self) -> bool {
@@ -198,18 +205,28 @@ impl Implementer {
         }
     }
 
+    fn is_told(&self, hit: &Hit) -> bool {
+        self.told.iter().any(|told| is_same_hit(hit, told))
+    }
+
+    /// Whether all that is left to say is of failures that the change did not cause.
+    fn may_leave(&self, assessment: &Assessment) -> bool {
+        assessment.may_leave_failures && assessment.hits.iter().all(|hit| self.is_told(hit))
+    }
+
     /// What to say of the checks' failure, and of the hits that are new.
     pub(super) fn faults(
         &mut self,
         mut assessment: Assessment,
         with_failure: bool,
     ) -> Option<String> {
-        assessment.hits.retain(|hit| !self.told.iter().any(|told| is_same_hit(hit, told)));
+        let may_leave = self.may_leave(&assessment);
+        assessment.hits.retain(|hit| !self.is_told(hit));
         let objections = assessment.objections().unwrap_or_default();
         let failure = assessment.feedback.filter(|_| with_failure).unwrap_or_default();
         self.told.extend(assessment.hits);
         let mut advice = self.coach.on(Occasion::Output, &failure);
-        if assessment.may_leave_failures && !failure.is_empty() && objections.is_empty() {
+        if may_leave && !failure.is_empty() {
             advice.push(self.team.say(Prompt::MayLeave, &[]));
         }
         let advice = advice.join("\n");

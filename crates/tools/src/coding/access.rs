@@ -172,7 +172,9 @@ impl Workbench {
         let beside: Vec<String> = beside.cloned().collect();
         let mut similar: Vec<_> = files.into_iter().filter_map(rank).collect();
         similar.sort();
-        let is_misspelt = similar.first().is_some_and(|best| best.0 <= name.len() / 4);
+        let is_misspelt = similar.iter().any(|(distance, _, file)| {
+            *distance <= name.len() / 4 || name_of(file).split('.').next() == Some(stem)
+        });
         let similar: Vec<_> =
             similar.into_iter().take(MOST_SUGGESTED_PATHS).map(|it| it.2).collect();
         let advice = if !is_misspelt && (1..=MOST_LISTED_BESIDE).contains(&beside.len()) {

@@ -1,11 +1,19 @@
 //! What a model is told of a change that the checks do not accept.
 
+use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
+use std::sync::LazyLock;
 
-use super::runs::Runs;
+use regex::Regex;
+
+use super::runs::{Runs, has_lost_result, newly_blocked};
 use crate::describe::listed;
 use crate::reach::asks_for_passing;
 use crate::{Evidence, Outcome, Report, TestOutcome};
+
+/// A line number, with what marks it as one: a file's extension, or Python's words.
+static PLACE: LazyLock<Option<Regex>> =
+    LazyLock::new(|| Regex::new(r"(\.[a-zA-Z]+:|, line )[0-9]+(?::[0-9]+)?").ok());
 
 pub(super) struct Feedback {
     pub(super) text: String,
@@ -19,12 +27,13 @@ impl Runs<'_> {
         let own = Failures::of(self.before, self.after);
         let hides_one = evidence.still_failing.iter().any(|id| !own.has(id));
         let is_by_originals = self.with_original_tests.is_some()
-            && (own.reports.is_empty() || !own.has_news && hides_one);
+            && (own.reports.is_empty() || own.are_as_before() && hides_one);
         let failures = if is_by_originals { Failures::of(self.before, judged) } else { own };
 
-        // Beside news, an old failure's message would only draw the model away from its own fault.
-        let unshown = if failures.has_news { &failures.as_before[..] } else { &[] };
-        let describe = |report: &&Report| report.describe_some(&evidence.broke, unshown);
+        // Beside a new failure, an old one's message would draw the model away from its own fault.
+        let describe = |(report, old): &(&Report, Vec<&str>)| {
+            report.describe_some(&evidence.broke, if failures.has_new { old } else { &[] })
+        };
         let mut parts: Vec<String> = failures.reports.iter().map(describe).collect();
         if is_by_originals && !parts.is_empty() {
             let note = "Your changes to tests do not count: the original tests judge the work.";
@@ -39,18 +48,28 @@ impl Runs<'_> {
             return None;
         }
 
-        let is_optional = !(failures.has_news || hides_one || failures.as_before.is_empty())
+        let pairs = || self.before.iter().zip(self.after);
+        // A wrong fix leaves its test failing as before too, so the patch must show something else.
+        let has_progress = !(evidence.fixed.is_empty() && evidence.model_written.is_empty())
+            || self.with_original_tests.is_some();
+        let is_optional = failures.are_as_before()
+            && has_progress
+            && !hides_one
             && lost.is_none()
-            && self.after.iter().all(Report::has_result)
+            && pairs().all(|(was, is)| is.has_result() && !has_lost_result(was, is))
             && !asks_for_passing(self.goal);
         let caused: Vec<&str> =
             evidence.broke.iter().map(String::as_str).filter(|id| failures.has(id)).collect();
+        let blocked: Vec<&str> = pairs().flat_map(|(was, is)| newly_blocked(was, is)).collect();
+        let old = failures.reports.iter().flat_map(|(_, old)| old.iter().copied());
+        let old: Vec<&str> = old.filter(|id| !caused.contains(id)).collect();
         let fixed: Vec<&str> = evidence.fixed.iter().map(String::as_str).collect();
         let account = [
             naming("Your change broke", &caused),
             lost,
+            naming("Your change made these need what they cannot have here", &blocked),
             naming("Your change fixed", &fixed),
-            naming("Failing just as before your change", &failures.as_before),
+            naming("Failing just as before your change", &old),
         ];
         let account = account.into_iter().flatten().collect::<Vec<_>>().join("\n");
         parts.extend(Some(account).filter(|it| !it.is_empty()));
@@ -77,42 +96,44 @@ impl Runs<'_> {
 }
 
 /// What fails in one run of the checks.
+#[derive(Default)]
 struct Failures<'a> {
-    reports: Vec<&'a Report>,
+    /// Each failed check, with those of its failures that say what they said on the original code.
+    reports: Vec<(&'a Report, Vec<&'a str>)>,
     ids: HashSet<&'a str>,
-    /// The tests that fail with the message that they had on the original code.
-    as_before: Vec<&'a str>,
-    /// Whether anything else fails.
-    has_news: bool,
+    /// Whether anything fails that did not.
+    has_new: bool,
+    /// Whether an old failure may now be another.
+    has_changed: bool,
 }
 
 impl<'a> Failures<'a> {
     fn of(before: &[Report], now: &'a [Report]) -> Self {
-        let mut failures = Self {
-            reports: Vec::new(),
-            ids: HashSet::new(),
-            as_before: Vec::new(),
-            has_news: false,
-        };
+        let mut failures = Self::default();
         for (before, now) in before.iter().zip(now).filter(|it| it.1.outcome == Outcome::Failed) {
-            let said: HashMap<&str, &str> =
-                before.failures().map(|test| (&*test.id, &*test.message)).collect();
-            failures.reports.push(now);
+            // A check that names no test may have stopped early, so the same output shows nothing.
             if now.failures().next().is_none() {
                 failures.ids.insert(&now.check);
-                failures.has_news = true;
+                failures.has_changed = true;
+                failures.has_new |= before.outcome != Outcome::Failed;
             }
-            for test in now.failures() {
-                failures.ids.insert(&test.id);
-                match said.get(&*test.id) {
-                    Some(old) if unplaced(old) == unplaced(&test.message) => {
-                        failures.as_before.push(&test.id);
-                    }
-                    _ => failures.has_news = true,
+            let said: HashMap<&str, &str> = messages(before).collect();
+            let mut old = Vec::new();
+            for (id, message) in messages(now) {
+                failures.ids.insert(id);
+                match said.get(id) {
+                    Some(was) if unplaced(was) == unplaced(message) => old.push(id),
+                    Some(_) => failures.has_changed = true,
+                    None => failures.has_new = true,
                 }
             }
+            failures.reports.push((now, old));
         }
         failures
+    }
+
+    fn are_as_before(&self) -> bool {
+        !(self.reports.is_empty() || self.has_new || self.has_changed)
     }
 
     fn has(&self, id: &str) -> bool {
@@ -120,17 +141,26 @@ impl<'a> Failures<'a> {
     }
 }
 
+fn messages(report: &Report) -> impl Iterator<Item = (&str, &str)> {
+    report.failures().map(|test| (&*test.id, &*test.message))
+}
+
 fn naming(what: &str, ids: &[&str]) -> Option<String> {
     (!ids.is_empty()).then(|| format!("{what}: {}", listed(ids)))
 }
 
 /// `message` without its line numbers, which any edit above them moves.
-fn unplaced(message: &str) -> String {
-    let mut bare = String::with_capacity(message.len());
-    for c in message.chars() {
-        if !(c.is_ascii_digit() && (bare.ends_with(':') || bare.ends_with(", line "))) {
-            bare.push(c);
-        }
+fn unplaced(message: &str) -> Cow<'_, str> {
+    PLACE.as_ref().map_or(message.into(), |place| place.replace_all(message, "$1"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::unplaced;
+
+    #[test]
+    fn only_line_numbers_are_left_out() {
+        let message = r#"src/a.rs:12:5: File "a.py", line 7: got 10:15 and {"n":1}"#;
+        assert_eq!(unplaced(message), r#"src/a.rs:: File "a.py", line : got 10:15 and {"n":1}"#);
     }
-    bare
 }

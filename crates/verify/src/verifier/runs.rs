@@ -129,8 +129,12 @@ impl Runs<'_> {
 }
 
 /// Whether something that gave a result in `was` gives none in `is`.
-fn has_lost_result(was: &Report, is: &Report) -> bool {
-    let mut now_blocked = is.tests.iter().filter(|test| test.blocked.is_some());
-    let was_free = |id: &String| was.tests.iter().any(|it| it.id == *id && it.blocked.is_none());
-    was.has_result() && (!is.has_result() || now_blocked.any(|test| was_free(&test.id)))
+pub(super) fn has_lost_result(was: &Report, is: &Report) -> bool {
+    was.has_result() && (!is.has_result() || newly_blocked(was, is).next().is_some())
+}
+
+/// The tests that the environment let run in `was`, and blocks in `is`.
+pub(super) fn newly_blocked<'a>(was: &Report, is: &'a Report) -> impl Iterator<Item = &'a str> {
+    let blocked = is.tests.iter().filter(|test| test.blocked.is_some()).map(|test| &*test.id);
+    blocked.filter(|id| was.tests.iter().any(|it| it.id == *id && it.blocked.is_none()))
 }

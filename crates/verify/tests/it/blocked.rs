@@ -72,3 +72,20 @@ async fn a_blocked_test_proves_nothing_and_hides_nothing() {
     assert_eq!(needy.verdict, Verdict::Failed);
     assert_holds(&needy.feedback.unwrap(), "No module named 'no_such_table'");
 }
+
+#[tokio::test]
+async fn a_test_that_the_change_blocks_is_laid_to_it() {
+    if lacks_python() {
+        return;
+    }
+    let project = Project::new(&format!("{FEES}\n    def test_old(self):\n        assert False"));
+    let verifier = project.verifier(&[UNITTEST]).await;
+    fix_rate(&project);
+    project.replace("fees.py", "return 'fees'", "raise OSError(28, 'No space left on device')");
+    let intent = jig_verify::Intent::new("Raise the rate");
+    let assessment = verifier.assess_for(&project.scratch, &intent).await.unwrap();
+    assert!(assessment.verdict == Verdict::Failed && !assessment.may_leave_failures);
+    let feedback = assessment.feedback.unwrap();
+    assert_holds(&feedback, "1 more cannot run here");
+    assert_holds(&feedback, "they cannot have here: test_fees.Fees.test_name");
+}

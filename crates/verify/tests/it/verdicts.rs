@@ -128,6 +128,22 @@ async fn feedback_tells_old_failures_from_new_ones() {
 }
 
 #[tokio::test]
+async fn a_wrong_fix_sees_its_assertion_beside_an_old_lint_and_may_not_leave_it() {
+    if lacks_python() {
+        return;
+    }
+    let files =
+        format!("{FEES}\n    def test_old(self):\n        assert fees.rate() > 8, 'too low'");
+    let project = Project::new(&files.replace("def test_rate", "def unused"));
+    let verifier = project.verifier(&["grep -q tidy fees.py", UNITTEST]).await;
+    project.replace("fees.py", "return 2", "return 4");
+    let intent = Intent::new("Raise the rate");
+    let assessment = verifier.assess_for(&project.scratch, &intent).await.unwrap();
+    assert!(!assessment.may_leave_failures);
+    assert_holds(&assessment.feedback.unwrap(), "too low");
+}
+
+#[tokio::test]
 async fn a_command_that_outlasts_its_time_is_inconclusive() {
     let mut scope = Scope::default();
     scope.timeout = Some(Duration::from_millis(1));

@@ -50,7 +50,9 @@ impl Strategy for ExtraRound {
             return result;
         }
         let assessment = job.assess().await?;
-        let is_failing = assessment.verdict == Verdict::Failed && assessment.feedback.is_some();
+        let is_failing = assessment.verdict == Verdict::Failed
+            && assessment.feedback.is_some()
+            && !assessment.may_leave_failures;
         if !is_capped && !is_failing {
             return result;
         }

@@ -125,7 +125,7 @@ async fn a_claim_of_success_after_the_last_step_fails() {
 }
 
 #[tokio::test]
-async fn the_user_hears_of_a_claim_taken_on_trust_and_not_of_idle_steps() {
+async fn the_user_hears_of_a_claim_taken_on_trust_and_of_what_an_idle_step_was() {
     for has_looked in [false, true] {
         let merger = script().end(&format!("{STEP}\nAlready handled: test_fees.py"));
         let mut implementer = fixing().end("Raised it.");
@@ -135,7 +135,8 @@ async fn the_user_hears_of_a_claim_taken_on_trust_and_not_of_idle_steps() {
         let implementer = implementer.end("The claim is true.");
         let outcome = run(deep(agreeing(), &merger, &implementer)).await;
         assert!(!told(&implementer, 2).contains("just call finish"));
-        assert_eq!(outcome.conclusion.summary, "Raised it.");
+        let idle = "No change for \"Already handled: test_fees.py\": The claim is true.";
+        assert_eq!(outcome.conclusion.summary, format!("Raised it.\n{idle}"));
         let warnings = outcome.conclusion.warnings.concat();
         assert_eq!(warnings.contains("nothing read or run: Already handled"), !has_looked);
     }

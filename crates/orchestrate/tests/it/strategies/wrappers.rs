@@ -162,6 +162,19 @@ async fn there_is_one_extra_round_at_the_step_limit() {
 }
 
 #[tokio::test]
+async fn there_is_no_extra_round_for_failures_that_may_be_left() {
+    if lacks_python() {
+        return;
+    }
+    let files = format!("{FEES}\n    def test_old(self):\n        assert fees.rate() > 8");
+    let model = fixing().edit_in("test_fees.py", "rate(), 3)", "rate() - 1, 2)").finish();
+    let spare = script();
+    let strategy = ExtraRound::new(once(&model), spare.clone());
+    assert_eq!(run_in(&files, GOAL, &[UNITTEST], strategy).await.status, Status::Failed);
+    assert!(spare.requests().is_empty());
+}
+
+#[tokio::test]
 async fn there_is_one_extra_round_after_the_last_repair_and_none_for_finished_work() {
     let model = script().edit("2", "4").finish().edit("4", "3").finish();
     assert_fix_alone(&run(ExtraRound::new(once(&model), model)).await, Status::Verified);

@@ -28,6 +28,7 @@ async fn reading() {
         read_file {"path": "pkg"}
         read_file {"path": "src/fee.py"}
         read_file {"path": "pkg/prices.py"}
+        read_file {"path": "pkg/rows.md"}
         read_file {"path": "nothing.rs"}
         read_file {"path": "../beside.py"}
         read_file {"path": "pkg/fees.py", "lines": "1-2"}
