@@ -33,6 +33,10 @@ impl Reply {
     /// As for [`parse`](Self::parse).
     pub fn parse_with(text: &str, dialects: &Dialects) -> Result<Self, Error> {
         limits::check(text.len(), limits::MAX_REPLY_BYTES, "bytes in the reply")?;
+        // A terminal may paste a carriage return for each line feed.
+        if !text.contains('\n') && text.trim_end().contains('\r') {
+            return Self::parse_with(&text.replace('\r', "\n"), dialects);
+        }
         let mut scanner = Scanner::default();
         if scanner.scan(text, dialects, true)?.is_some() {
             return Err(Reason::CutShort.into());

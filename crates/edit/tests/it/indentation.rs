@@ -167,6 +167,13 @@ fn a_line_under_a_bracket_by_chance_is_not_aligned() {
 }
 
 #[test]
+fn an_item_of_yaml_stands_level_with_the_one_above() {
+    let text = "doc:\n  about:\n    - One.\n  options:\n    a: 1\n";
+    let hunk = swap("- One.\n    options:", "- One.\n        - Two.\n    options:");
+    check_at("a.yml", text, &hunk, Ok(&text.replace("One.", "One.\n    - Two.")));
+}
+
+#[test]
 fn a_block_of_text_in_yaml_keeps_its_depth() {
     let text = "steps:\n  - run: a\n    env: b\n";
     let added = "  - run: |\n      c\n      d\n  - run: a";
