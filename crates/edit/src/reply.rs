@@ -34,8 +34,8 @@ impl Reply {
     pub fn parse_with(text: &str, dialects: &Dialects) -> Result<Self, Error> {
         limits::check(text.len(), limits::MAX_REPLY_BYTES, "bytes in the reply")?;
         // A terminal may paste a carriage return for each line feed.
-        if !text.contains('\n') && text.trim_end().contains('\r') {
-            return Self::parse_with(&text.replace('\r', "\n"), dialects);
+        if !text.trim_end().contains('\n') && text.trim_end().contains('\r') {
+            return Self::parse_with(&text.replace("\r\n", "\n").replace('\r', "\n"), dialects);
         }
         let mut scanner = Scanner::default();
         if scanner.scan(text, dialects, true)?.is_some() {

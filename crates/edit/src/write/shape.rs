@@ -117,9 +117,6 @@ fn step_score(above: &Shaped<'_>, line: &Shaped<'_>, step: usize, family: Family
         !(is_level || is_inside)
     } else if closes(line.code) {
         own + step != outer
-    } else if family == Family::Data && is_plain_item(above.code) && starts(&["- "]) {
-        // YAML would read a deeper item as more of the text of the one above.
-        own > outer
     } else if is_comment || is_finished(above.code) {
         let goes_on = line.code.starts_with(CONTINUATIONS) || line.code.starts_with('{');
         // Braces end their blocks, so after a statement the next one stands level with it.
@@ -134,14 +131,6 @@ fn step_score(above: &Shaped<'_>, line: &Shaped<'_>, step: usize, family: Family
     let drops_to_margin =
         line.is_added && own == 0 && outer > 0 && !line.follows_blank && !closes(line.code);
     if is_wrong { FLAW } else { usize::from(drops_to_margin) }
-}
-
-/// Whether it is an item of a list that starts no list or block of its own.
-fn is_plain_item(code: &str) -> bool {
-    code.strip_prefix("- ").is_some_and(|item| {
-        !item.starts_with(['-', '&', '!'])
-            && !item.trim_end_matches(['-', '+']).ends_with(['|', '>'])
-    })
 }
 
 fn opens(code: &str) -> bool {

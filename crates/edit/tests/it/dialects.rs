@@ -33,6 +33,7 @@ fn every_dialect_is_found_amid_prose() {
         check(&format!("<think>\n{}</think>\n{edit}", edit.replace('2', "draft")), AFTER);
         check(&serde_json::to_string(edit).unwrap(), AFTER);
         check(&edit.replace('\n', "\r"), AFTER);
+        check(&(edit.replace('\n', "\r") + "\n"), AFTER);
     }
     check("I could not find the bug in {the code}.", Err("holds no edit"));
 }

@@ -171,6 +171,11 @@ fn an_item_of_yaml_stands_level_with_the_one_above() {
     let text = "doc:\n  about:\n    - One.\n  options:\n    a: 1\n";
     let hunk = swap("- One.\n    options:", "- One.\n        - Two.\n    options:");
     check_at("a.yml", text, &hunk, Ok(&text.replace("One.", "One.\n    - Two.")));
+
+    // In a block of text, the same reply may mean a nested list.
+    let hunk = swap("- a", "- a\n  - c");
+    check_at("a.yml", "body:\n  - a\n  - b\n", &hunk, Ok("body:\n  - a\n  - c\n  - b\n"));
+    check_at("a.yml", "body: |\n  Notes\n  - a\n  - b\n", &hunk, Err("does not fit"));
 }
 
 #[test]

@@ -222,5 +222,5 @@ fn every_prompt_can_still_be_overridden() {
     let is_stored = |(file, now): &(&str, &str)| {
         fs::read_to_string(sample("prompts-1").join(file)).is_ok_and(|stored| stored == *now)
     };
-    assert_eq!(prompts.iter().filter(is_stored).count(), 35);
+    assert_eq!(prompts.iter().filter(is_stored).count(), 39);
 }

@@ -13,7 +13,7 @@ use crate::{
 const SECRETS: &str =
     "put .gitignore \"$(printf '.env\\nlocal\\n')\"; put .env 'export DB_URL=planted'
     put local/tls.pem 'BEGIN PRIVATE KEY planted'; put local/roots.pem CERTIFICATE
-    put ../shared planted; mkdir api; ln -s ../../shared api/.env; put tests/fixture.key public";
+    put ../outer planted; mkdir api; ln -s ../../outer api/.env; put tests/fixture.key public";
 
 #[tokio::test]
 async fn ignored_secrets_are_unreadable_by_every_path() {

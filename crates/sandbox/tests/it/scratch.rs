@@ -85,8 +85,8 @@ fn a_repository_above_has_a_say_only_if_it_tracks_the_project() {
 #[test]
 fn links_into_the_origin_lead_into_the_copy() {
     let project = Project::new(
-        r#"put src/a old; put ../shared outer; ln -s "$PWD/src/a" src/absolute; ln -s "$PWD" top
-           ln -s "$PWD/src/b" dangling; ln -s ../project/src/a roundabout; ln -s ../shared shared"#,
+        r#"put src/a old; put ../outer outer; ln -s "$PWD/src/a" src/absolute; ln -s "$PWD" top
+           ln -s "$PWD/src/b" dangling; ln -s ../project/src/a roundabout; ln -s ../outer shared"#,
     );
     let before = fingerprint(&project.origin);
     let scratch = project.scratch();

@@ -141,6 +141,18 @@ async fn a_wrong_fix_sees_its_assertion_beside_an_old_lint_and_may_not_leave_it(
     let assessment = verifier.assess_for(&project.scratch, &intent).await.unwrap();
     assert!(!assessment.may_leave_failures);
     assert_holds(&assessment.feedback.unwrap(), "too low");
+
+    // Nor does a new test that passes either way show that the task is done.
+    project.scratch.restore(&project.scratch.original()).unwrap();
+    let verifier = project.verifier(&[UNITTEST]).await;
+    project.replace("fees.py", "return 2", "return 4");
+    project.replace(
+        "test_fees.py",
+        "    def test_old",
+        "    def test_new(self):\n        assert fees.rate()\n\n    def test_old",
+    );
+    let assessment = verifier.assess_for(&project.scratch, &intent).await.unwrap();
+    assert!(assessment.feedback.is_some() && !assessment.may_leave_failures);
 }
 
 #[tokio::test]

@@ -5,6 +5,7 @@
 //! whose result looks most like well-indented code is used. A tie is a refusal.
 
 mod flat;
+mod lists;
 mod marks;
 mod rules;
 mod theories;
@@ -275,7 +276,7 @@ impl<'t> Fit<'t, '_> {
             });
         }
         lines.extend(outside(source.at_or_below(last.line + usize::from(last.tag != Tag::Add))));
-        shape::score(&lines, self.style, source.family)
+        shape::score(&lines, self.style, source.family) + FLAW * self.sunken_items(&lines)
     }
 
     fn follows_blank(&self, item: &Item<'_>) -> bool {
