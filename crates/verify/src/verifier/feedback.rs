@@ -50,8 +50,9 @@ impl Runs<'_> {
 
         let pairs = || self.before.iter().zip(self.after);
         // A wrong fix leaves its test failing as before too, so the patch must show something else.
-        let has_progress = !(evidence.fixed.is_empty() && evidence.model_written.is_empty())
-            || !self.tests_changed.is_empty();
+        let has_progress = [&evidence.fixed, &evidence.model_written, &self.tests_changed]
+            .iter()
+            .any(|it| !it.is_empty());
         let is_optional = failures.are_as_before()
             && has_progress
             && !hides_one
